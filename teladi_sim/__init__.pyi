@@ -1,0 +1,12 @@
+from .analysis.roll import roll as roll
+from .analysis.teladi.board import board as board
+from .analysis.teladi.check import check as check
+from .analysis.teladi.negotiate import negotiate as negotiate
+from .analysis.teladi.sweep import sweep as sweep
+from .analysis.teladi.vote import vote as vote
+from .estimate.cluster import cluster as cluster
+from .figures.draw import plot as plot
+from .inputs.errors import InputError as InputError
+from .inputs.variant_file import save_variant as save_variant
+from .results.result import Result as Result
+from .rulesets import load_rules as load_rules

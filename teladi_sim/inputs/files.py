@@ -1,0 +1,116 @@
+"""Finding and reading TOML files, and writing any file whole or not at all."""
+
+import re
+import secrets
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from teladi_sim.inputs.errors import InputError, at
+from teladi_sim.inputs.names import clean, pick
+
+MAX_FILE_BYTES = 1_000_000
+DATA = Path(__file__).parent.parent / "data"
+
+Source: TypeAlias = str | PathLike[str]
+"""A bundled file's name, or a path."""
+
+
+def bundled(what: str) -> dict[str, Path]:
+    """The bundled files of one sort ('ruleset' or 'adventure'), by name."""
+    return {path.stem: path for path in sorted((DATA / f"{what}s").glob("*.toml"))}
+
+
+def locate(source: Source, what: str, folder: Path = Path()) -> Path:
+    """The bundled file of this name, or else the path as seen from `folder`."""
+    text = str(source).strip()
+    known = bundled(what)
+    with file_errors(clean(text)):
+        path = folder / Path(text).expanduser()
+        is_path = bool(path.suffix) or len(Path(text).parts) > 1
+        if is_path or (text.casefold() not in known and path.is_file()):
+            return path
+    return known[pick(text, known, f"bundled {what} or file")]
+
+
+def label(path: Path) -> str:
+    """How messages name a file."""
+    return path.stem if path.parent.parent == DATA else clean(str(path))
+
+
+@contextmanager
+def file_errors(place: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{place}: {(error.strerror or str(error)).lower()}") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    with file_errors(label(path)), path.open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+    with at(label(path)):
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(f"the file is over the limit of {MAX_FILE_BYTES:,} bytes")
+        try:
+            return parse_toml(content.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise InputError("the file is not UTF-8 text. Save it again as UTF-8") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    if re.search(r"(\.[^.\s=]+){50}", text):  # tomllib takes quadratic time over a dotted key
+        raise InputError("not valid TOML: a key is nested too deeply")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError("not valid TOML: a value is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"not valid TOML: {error}{_likely_cause(text, str(error))}") from None
+
+
+def _likely_cause(text: str, error: str) -> str:
+    """The offending line, and a hint at the slips that TOML's own message hides."""
+    position = re.search(r"at line (\d+)", error)
+    if not position:
+        return ""
+    line = clean(text.split("\n")[int(position[1]) - 1])[:120]
+    hints = {
+        r"=\s*[-+]?\d+,\d": "Write decimals with a point, and thousands without a comma",
+        r"[“”‘’]": 'Use straight quotes (")',
+        r"=\s*−": "Use a plain hyphen (-) as the minus sign",
+        r"^\[[^\"]*[^\w.\[\] -]|^\[[^\"]*(\w \w|[^\x00-\x7f])": (
+            'A name with spaces, accents or punctuation needs quotes: [table."the name"]'
+        ),
+        r"=\s*\d*[^\W\d]": 'Text needs quotes: key = "text"',
+    }
+    hint = next((f". {hint}" for slip, hint in hints.items() if re.search(slip, line)), "")
+    return f" in `{line}`{hint}"
+
+
+def require_writable(path: Path, *, overwrite: bool) -> None:
+    """Refuse a destination before the work for it is done."""
+    with file_errors(label(path)):
+        if path.exists() and not path.is_file():
+            raise InputError(f"{label(path)}: this is a folder or a device, not a file")
+        if path.exists() and not overwrite:
+            raise InputError(f"{label(path)}: the file exists. Choose another name, or overwrite")
+
+
+def write_whole(path: Path, content: bytes, *, overwrite: bool = True) -> None:
+    """Write atomically: whatever happens, `path` holds its old content or all of the new."""
+    require_writable(path, overwrite=overwrite)
+    with file_errors(label(path)):
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{secrets.token_hex(8)}.part")
+        try:
+            draft.write_bytes(content)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

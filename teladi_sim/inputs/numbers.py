@@ -1,0 +1,90 @@
+"""Numbers as people type them, and the scaled integers in which rules compare them exactly."""
+
+import math
+import re
+from decimal import Decimal, InvalidOperation
+from typing import SupportsFloat, TypeAlias
+
+from teladi_sim.inputs.errors import InputError, quoted
+
+PLACES = 3
+SCALE: int = 10**PLACES
+"""Stats and difficulties are held in thousandths. In floats, `1 + (0.3 - 1) > 0.3` is true."""
+TENTH = SCALE // 10
+MAX_DECIMAL = 10**6
+
+_FLOAT_NOISE = 1e-13  # well above what `0.1 + 0.2` or `np.arange` drift by
+_DECIMAL_COMMA = re.compile(r"[-+]?[\d.]*\d,\d[\d.,]*")
+
+Number: TypeAlias = SupportsFloat | str
+"""Any Python or numpy number, or one written out as text."""
+
+
+def _parse(value: object) -> Decimal:
+    text = str(value).strip().replace("−", "-")
+    if _DECIMAL_COMMA.fullmatch(text):
+        raise InputError(
+            f"{quoted(text)} has a comma. Write decimals with a point (1.5) and thousands "
+            "without a separator (1500)"
+        )
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        raise InputError(f"expected a number, not {quoted(value)}") from None
+    if not number.is_finite():
+        raise InputError(f"expected a finite number, not {quoted(value)}")
+    return number
+
+
+def _within(value: object, low: float, high: float) -> Decimal:
+    number = _parse(value)
+    if not low - _FLOAT_NOISE <= float(number) <= high + _FLOAT_NOISE:
+        raise InputError(f"must be from {low:,} to {high:,}, not {quoted(value)}")
+    return number
+
+
+def as_real(value: object, low: float = -MAX_DECIMAL, high: float = MAX_DECIMAL) -> float:
+    """A number that no rule compares exactly, such as a weight."""
+    return float(min(max(float(_within(value, low, high)), low), high))
+
+
+def as_decimal(value: object, low: float = -MAX_DECIMAL, high: float = MAX_DECIMAL) -> float:
+    """A number of at most `PLACES` decimals, cleared of floating-point noise."""
+    number = as_real(value, low, high)
+    rounded = round(number, PLACES) + 0.0  # adding zero turns -0.0 into 0.0
+    if not math.isclose(number, rounded, rel_tol=_FLOAT_NOISE, abs_tol=_FLOAT_NOISE):
+        raise InputError(f"{quoted(value)} has more than the {PLACES} decimals that are supported")
+    return rounded
+
+
+def as_whole(value: object, low: int = -MAX_DECIMAL, high: int = MAX_DECIMAL) -> int:
+    """A whole number. `10_000`, `1e4` and `10000.0` are all one."""
+    number = _within(value, low, high)
+    if number != number.to_integral_value():
+        raise InputError(f"expected a whole number, not {quoted(value)}")
+    return int(number)
+
+
+def as_chance(value: object) -> float:
+    """A probability, as `0.6` or as `60%`."""
+    text = str(value).strip()
+    if text.endswith("%"):
+        return as_real(text[:-1], 0, 100) / 100
+    if 1 < _parse(text) <= 100:
+        raise InputError(f"a chance runs from 0 to 1. For {text} in a hundred, write '{text}%'")
+    return as_real(text, 0, 1)
+
+
+def as_list(values: object) -> list[object]:
+    """Several values, given as a sequence, as one value, or as text with commas between."""
+    if isinstance(values, str):
+        return list(values.split(",")) if values.strip() else []
+    try:
+        return list(values)  # type: ignore[call-overload]
+    except TypeError:
+        return [values]
+
+
+def scaled(decimal: float) -> int:
+    """A value from `as_decimal`, in thousandths."""
+    return round(decimal * SCALE)

@@ -1,0 +1,109 @@
+"""What every game's ruleset has: a name, a record of what is assumed, and a way to vary it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import PrivateAttr
+
+from teladi_sim.inputs.errors import InputError, at
+from teladi_sim.inputs.model import Model, Name, Text, validate
+from teladi_sim.inputs.names import fold
+from teladi_sim.inputs.numbers import as_list
+from teladi_sim.inputs.tables import (
+    Edit,
+    Key,
+    Table,
+    edits,
+    join_key,
+    merged,
+    nested,
+    split_key,
+    without,
+)
+
+_ABOUT_THE_FILE = ("name", "game", "assumed", "errata")
+
+
+class Ruleset(Model):
+    """A game's numbers and readings. It never changes: `changed` returns a new one."""
+
+    GAME: ClassVar[str]
+    """The value of `game` in its files, and the name of its bundled ruleset."""
+
+    name: Name
+    game: Name
+    assumed: dict[Text, Text] = {}
+    """Why each key that the game's text does not give has its value."""
+    errata: list[Text] = []
+
+    _base: Self | None = PrivateAttr(None)
+    _path: Path | None = PrivateAttr(None)
+
+    def __repr__(self) -> str:
+        return f"<ruleset {self.name!r}>"
+
+    @property
+    def base(self) -> Self | None:
+        """The ruleset that this one is a variant of."""
+        return self._base
+
+    @property
+    def path(self) -> Path | None:
+        """The file that it was loaded from. None once it has been changed."""
+        return self._path
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A variant with these dotted keys set: `{"check.ties": "succeed"}`."""
+        variant: Table = {}
+        for key, value in changes.items():
+            variant = merged(variant, nested(split_key(key), value))
+        return self.extended(variant) if variant else self
+
+    def extended(self, variant: Mapping[str, Any]) -> Self:
+        """Apply a variant's table: first what it lists under `remove`, then the rest."""
+        changes = merged({"remove": [], "sourced": []}, variant)
+        table = self.as_table()
+        with at("remove"):
+            for key in as_list(changes.pop("remove")):
+                table = without(table, split_key(str(key)))
+        with at("sourced"):
+            sourced = [split_key(str(key)) for key in as_list(changes.pop("sourced"))]
+            table = merged(table, changes)
+            for steps in sourced:
+                without(table, steps)  # only to refuse a key that is not there
+        rules = validate(type(self), table)
+        if rules.game != self.game:
+            raise InputError("game: a variant is for the same game as the ruleset that it extends")
+        own = {join_key(edit.key): "Set by a variant." for edit in rules.edits_from(self)}
+        assumed = {
+            key: reason
+            for key, reason in (own | rules.assumed).items()
+            if not any(_is_under(split_key(key), given) for given in sourced)
+        }
+        rules = rules.model_copy(update={"assumed": assumed})
+        rules._base = self
+        return rules
+
+    def edits_from(self, other: "Ruleset") -> list[Edit]:
+        """The values that differ from those of `other`."""
+        return [
+            edit
+            for edit in edits(other.as_table(), self.as_table())
+            if edit.key[0] not in _ABOUT_THE_FILE
+        ]
+
+    def assumed_among(self, *keys: str) -> tuple[str, ...]:
+        """The assumed keys at, above or below these: what a result that reads them rests on."""
+        read = [split_key(key) for key in keys]
+        return tuple(
+            key
+            for key, steps in ((key, split_key(key)) for key in self.assumed)
+            if any(_is_under(steps, other) or _is_under(other, steps) for other in read)
+        )
+
+
+def _is_under(key: Key, parent: Key) -> bool:
+    return len(key) >= len(parent) and all(
+        step == other or fold(step) == fold(other) for step, other in zip(key, parent, strict=False)
+    )

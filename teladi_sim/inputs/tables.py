@@ -1,0 +1,90 @@
+"""Nested tables: merging a variant into its base, and finding what differs between two."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from teladi_sim.inputs.errors import InputError, at, quoted
+from teladi_sim.inputs.files import parse_toml
+from teladi_sim.inputs.names import clean, fold, pick, require_distinct
+
+MAX_KEY_DEPTH = 12
+
+Table: TypeAlias = dict[str, Any]
+Key: TypeAlias = tuple[str, ...]
+
+_KEY_STEP = re.compile(r'\s*(?:"([^"]*)"|([^."][^.]*))\s*(?:\.|$)')
+
+
+def split_key(dotted: str) -> Key:
+    """The steps of `factions.Argon.morale`. A name with a dot in it goes in double quotes."""
+    steps = tuple(in_quotes or bare for in_quotes, bare in _KEY_STEP.findall(str(dotted)))
+    if not 0 < len(steps) <= MAX_KEY_DEPTH:
+        raise InputError(f"expected a key such as check.ties, not {quoted(dotted)}")
+    return steps
+
+
+def join_key(key: Key) -> str:
+    return ".".join(f'"{step}"' if "." in step else step for step in key)
+
+
+def nested(key: Key, value: Any) -> Table:
+    return {key[0]: nested(key[1:], value) if key[1:] else value}
+
+
+def parse_setting(setting: str) -> tuple[str, Any]:
+    """Split `KEY=VALUE`. The value is read as TOML, and text needs no quotes."""
+    key, equals, value = setting.partition("=")
+    if not equals:
+        raise InputError(f"expected KEY=VALUE, not {quoted(setting)}")
+    try:
+        return key, parse_toml(f"value = {value}")["value"]
+    except InputError:
+        return key, value.strip()
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any], under: Key = ()) -> Table:
+    """Tables merge key by key, in any letter case. Lists replace, as does a table of a new kind."""
+    with at(join_key(under) or "top level"):
+        require_distinct(map(str, changes))
+        if len(under) > MAX_KEY_DEPTH:
+            raise InputError("tables are nested too deeply")
+    spelling = {fold(key): key for key in base}
+    result = dict(base)
+    for typed, new in changes.items():
+        key = spelling.get(fold(str(typed)), clean(str(typed)))
+        old = base.get(key)
+        if isinstance(new, Mapping):
+            same_kind = isinstance(old, Mapping) and _kind(new) in (None, _kind(old))
+            new = merged(old if same_kind else {}, new, (*under, key))  # type: ignore[arg-type]
+        result[key] = new
+    return result
+
+
+def _kind(table: Mapping[str, Any]) -> str | None:
+    return next((fold(str(kind)) for key, kind in table.items() if fold(str(key)) == "kind"), None)
+
+
+def without(table: Table, key: Key) -> Table:
+    step = pick(key[0], table, "key")
+    if not key[1:]:
+        return {name: value for name, value in table.items() if name != step}
+    inner = table[step]
+    return {**table, step: without(inner if isinstance(inner, dict) else {}, key[1:])}
+
+
+class Edit(NamedTuple):
+    """One difference between two tables. None stands for a value that is not there."""
+
+    key: Key
+    before: Any
+    after: Any
+
+
+def edits(before: Table, after: Table, under: Key = ()) -> Iterator[Edit]:
+    for name in before | after:
+        old, new = before.get(name), after.get(name)
+        if isinstance(old, dict) and isinstance(new, dict) and _kind(old) == _kind(new):
+            yield from edits(old, new, (*under, name))
+        elif old != new:
+            yield Edit((*under, name), old, new)

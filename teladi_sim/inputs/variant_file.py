@@ -1,0 +1,72 @@
+"""Writing a changed ruleset as a commented variant file."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from teladi_sim.inputs.errors import InputError
+from teladi_sim.inputs.files import DATA, Source, label, write_whole
+from teladi_sim.inputs.names import clean
+from teladi_sim.inputs.ruleset import Ruleset
+from teladi_sim.inputs.tables import join_key
+
+
+def save_variant(
+    rules: Ruleset, file: Source, *, comment: str = "", overwrite: bool = False
+) -> Path:
+    """Write what differs from the file that `rules` came from, with each old value beside it.
+
+    An existing file is refused unless `overwrite` is set.
+    """
+    path = Path(file).expanduser()
+    base, base_path = _saved_ancestor(rules, path)
+    document = tomlkit.document()
+    for line in comment.splitlines():
+        document.add(tomlkit.comment(clean(line)))
+    document["extends"] = _reference(base_path, path)
+    document["name"] = rules.name if rules.name != base.name else path.stem
+    edits = rules.edits_from(base)
+    if removed := [join_key(edit.key) for edit in edits if edit.after is None]:
+        document["remove"] = removed
+    for key, before, after in edits:
+        if after is not None:
+            table: Any = document
+            for depth, step in enumerate(key[:-1], start=2):
+                table = table.setdefault(step, tomlkit.table(is_super_table=depth < len(key)))
+            table[key[-1]] = _commented(before, after)
+    write_whole(path, tomlkit.dumps(document).encode(), overwrite=overwrite)
+    return path
+
+
+def _saved_ancestor(rules: Ruleset, destination: Path) -> tuple[Ruleset, Path]:
+    """The nearest ruleset with a file that will still be whole once `destination` is written."""
+    found = None
+    ancestor: Ruleset | None = rules
+    while ancestor is not None:
+        if ancestor.path == destination.resolve():
+            found = None  # it, and everything that extends it, is about to change
+        elif ancestor.path and not found:
+            found = ancestor, ancestor.path
+        ancestor = ancestor.base
+    if not found:
+        raise InputError(f"{label(destination)}: a variant cannot replace the file that it extends")
+    return found
+
+
+def _reference(base: Path, variant: Path) -> str:
+    if base.is_relative_to(DATA.resolve()):
+        return base.stem
+    return Path(os.path.relpath(base, variant.resolve().parent)).as_posix()
+
+
+def _commented(before: Any, after: Any) -> Any:
+    if isinstance(after, list):
+        rows = tomlkit.array()
+        rows.extend(after)
+        return rows.multiline(True)
+    item = tomlkit.item(after)
+    if isinstance(after, dict | bool):
+        return item
+    return item.comment("new" if before is None else f"was {tomlkit.item(before).as_string()}")
