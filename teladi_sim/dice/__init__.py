@@ -1,0 +1,1 @@
+"""Dice: notation, exact distributions and fast rolling. Knows no game."""

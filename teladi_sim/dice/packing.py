@@ -1,0 +1,85 @@
+"""Small rolls, packed: one random number stands for all their dice at once."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from teladi_sim.dice.rolls import Apply, Array, Die, Roll
+from teladi_sim.dice.tally import Tally
+
+WORD_BITS = 16
+WORD_VALUES = 1 << WORD_BITS
+
+_LANES = 64  # rolls side by side in one machine word
+_WORDS_A_PASS = 1 << 15  # fits the cache, yet long enough for threads not to queue for the GIL
+
+
+@lru_cache(maxsize=256)
+def every_fall(roll: Roll) -> Array | None:
+    """The result of each way the dice can fall, or None if there are too many for one word.
+
+    This lists faces one by one and shares nothing with `exact`, so each is a test of the other.
+    """
+    match roll:
+        case Die():
+            return roll.faces
+        case Apply(rule, parts):
+            falls = [fall for part in parts if (fall := every_fall(part)) is not None]
+            if len(falls) == len(parts) and math.prod(map(len, falls)) <= WORD_VALUES:
+                return rule(*(grid.ravel() for grid in np.meshgrid(*falls, indexing="ij")))
+    return None
+
+
+def draw(falls: Array, count: int, rng: np.random.Generator) -> Array:
+    """`count` fair picks from a table of at most `WORD_VALUES` entries."""
+    words = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
+    picks: Array = falls.take(words, mode="clip")
+    # Words past the table would bias it, so those picks are made again.
+    unfair = np.flatnonzero(words >= falls.size) if falls.size < WORD_VALUES else words[:0]
+    if unfair.size:
+        picks[unfair] = draw(falls, unfair.size, rng)
+    return picks
+
+
+def filled(falls: Array) -> Array:
+    """The table, repeated as often as it fits whole in a word, so that few words are wasted."""
+    return np.tile(falls, WORD_VALUES // falls.size)
+
+
+def count_sliced(falls: Tally, trials: int, rng: np.random.Generator) -> Tally:
+    """Roll 64 trials to a machine word, and count their results without unpacking them.
+
+    Number the falls in order of their result. A trial is a random number that names one fall,
+    with its binary digits spread over several words: bit `i` of each belongs to trial `i`.
+    Bitwise logic then compares 64 trials at a time with the number at which each result ends.
+    A number past the last fall is discarded, so there is no bias, and the trial is made again.
+    """
+    digits, ends = _cheapest_numbering(falls)
+    below = np.zeros(len(ends), np.int64)
+    scratch = np.empty(min(_WORDS_A_PASS, -(-trials // _LANES)), np.uint64)
+    while missing := trials - int(below[-1]):
+        lanes = min(missing, _WORDS_A_PASS * _LANES)
+        zeros = rng.bit_generator.random_raw((digits, -(-lanes // _LANES)))
+        zeros[:, -1] &= np.uint64((1 << (lanes % _LANES or _LANES)) - 1)
+        out = scratch[: zeros.shape[1]]
+        below += [lanes if end >> digits else _count_below(zeros, end, out) for end in ends]
+    return Tally.of(falls.results, np.diff(below, prepend=0))
+
+
+def _cheapest_numbering(falls: Tally) -> tuple[int, list[int]]:
+    """The digits that spend the fewest random bits a fair trial, and where each result ends."""
+    size = int(falls.total)
+    needed = max((size - 1).bit_length(), 1)
+    digits = min(range(needed, needed + 4), key=lambda n: n * 2**n / (2**n // size))
+    return digits, [int(end) * (2**digits // size) for end in falls.weights.cumsum()]
+
+
+def _count_below(zeros: Array, end: int, out: Array) -> int:
+    """How many trials are below `end`. A set bit in `zeros[d]` means that digit `d` is zero."""
+    lowest_one = (end & -end).bit_length() - 1
+    below = zeros[lowest_one]
+    for digit in range(lowest_one + 1, len(zeros)):
+        logic = np.bitwise_or if end >> digit & 1 else np.bitwise_and
+        below = logic(below, zeros[digit], out=out)
+    return int(np.bitwise_count(below).sum(dtype=np.uint32))
