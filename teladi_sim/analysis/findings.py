@@ -1,0 +1,27 @@
+"""What an audit reports, for any game."""
+
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from teladi_sim.results.units import Unit
+
+Severity: TypeAlias = Literal["high", "medium", "low", "ok"]
+"""`ok` is for a designer's target that is met."""
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+class Finding(NamedTuple):
+    kind: str
+    subject: str
+    """With `kind`, this identifies the finding from one version of a ruleset to the next."""
+    severity: Severity
+    value: float
+    finding: str
+    """A plain sentence or two, with the number in it."""
+    fix: str
+    unit: Unit = "number"
+    """Of `value`."""
+
+
+def severity(value: float, *, medium: float, high: float) -> Severity:
+    """Grade a fault by its size."""
+    return "high" if value >= high else "medium" if value >= medium else "low"

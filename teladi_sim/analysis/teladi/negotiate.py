@@ -1,0 +1,54 @@
+"""What does one negotiation bring?"""
+
+from typing import Unpack
+
+import pandas as pd
+
+from teladi_sim.analysis.teladi.who import Experience, character
+from teladi_sim.analysis.teladi.wording import keys_of, stat_at
+from teladi_sim.estimate.odds import count
+from teladi_sim.estimate.sampling import Sampling, SamplingOptions
+from teladi_sim.inputs.names import pick
+from teladi_sim.inputs.numbers import Number
+from teladi_sim.results import units
+from teladi_sim.results.charts import Bars
+from teladi_sim.results.result import CHANCE_ESTIMATE, About, Result, best_known
+from teladi_sim.rulesets import Rules, rules_for
+from teladi_sim.teladi.negotiation import PER_CENT, SIDES, haggle
+from teladi_sim.teladi.ruleset import TeladiRules
+
+
+def negotiate(
+    *,
+    value: Number | None = None,
+    faction: str | None = None,
+    role: str | None = None,
+    xp: Experience | None = None,
+    side: str = "buy",
+    rules: Rules = None,
+    **sampling: Unpack[SamplingOptions],
+) -> Result:
+    """The chance of each `gain`, the per cent by which the price moves in the player's favour.
+
+    The stat is given as for `check`. The first roll is always made.
+    """
+    rules = rules_for(TeladiRules, rules)
+    side = pick(side, SIDES, "side")
+    negotiator = character(rules, value, faction, role, xp)
+    final = negotiator.stats[rules.negotiation.stat]
+    twice = negotiator.ability.negotiates_twice
+    roll = haggle(rules.negotiation, final, twice=twice, side=side)
+    counted = count(roll, f"negotiate at {final}", Sampling.of(sampling))
+    estimates = counted.columns(counted.results)
+    gains, chances = counted.results / PER_CENT, best_known(estimates)
+    situation = f"{side.capitalize()}ing at {stat_at(rules.negotiation.stat, final)}"
+    bars = pd.DataFrame({"gain": [units.gain(gain, 2) for gain in gains], "chance": chances})
+    assumed = rules.assumed_among("negotiation", *keys_of(negotiator.build))
+    about = About(
+        headline=f"{situation}, the price moves {units.gain(gains @ chances, 2)} in your favour "
+        f"on average. The chance of a worse price is {units.chance(chances[gains < 0].sum())}.",
+        assumed=tuple(key for key in assumed if twice or key != "negotiation.second_roll"),
+        units={**CHANCE_ESTIMATE, "gain": "gain"},
+        charts=(Bars(data=bars, title=situation, label="gain", value="chance"),),
+    )
+    return Result.of({"gain": gains, **estimates}, about)

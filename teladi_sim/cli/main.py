@@ -1,0 +1,58 @@
+"""The `teladi-sim` command."""
+
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from teladi_sim.cli import ad2309, adventure, teladi
+from teladi_sim.cli.command import analysis
+from teladi_sim.cli.options import SAMPLING, argument
+from teladi_sim.inputs.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+_ROLL = analysis(
+    "roll", "The odds of each total of DICE, such as 4d6kh3.", [argument("dice", "DICE"), *SAMPLING]
+)
+
+SECTIONS: dict[str, list[click.Command]] = {
+    "Odds": [_ROLL, *teladi.ODDS],
+    "Adventures": adventure.COMMANDS,
+    "The second game": ad2309.COMMANDS,
+}
+
+
+class _Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("\nStopped.", err=True)
+            sys.exit(INTERRUPTED)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(str(c.name), c.get_short_help_str(70)) for c in commands])
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+@click.group(
+    cls=_Program,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="teladi-sim", prog_name="teladi-sim")
+def main() -> None:
+    """Balance analysis for tabletop role-playing rules: what is unfair, and what would fix it."""

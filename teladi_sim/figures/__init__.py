@@ -1,0 +1,1 @@
+"""Chart in, Figure out. Knows no game."""

@@ -1,0 +1,82 @@
+"""Horizontal bars, and dots for values that lie close together."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from teladi_sim.figures import style
+from teladi_sim.figures.frame import Frame, text_width
+from teladi_sim.results.charts import Bars
+from teladi_sim.results.units import written
+
+MOST_LABELS = 40
+
+
+def draw_bars(figure: style.Plot, chart: Bars) -> None:
+    labels = list(pd.unique(chart.data[chart.label]))
+    title = chart.title
+    if len(labels) > MOST_LABELS:
+        half = MOST_LABELS // 2
+        title += f" (the first and last {half} of {len(labels):,})"
+        labels = labels[:half] + labels[-half:]
+    series = _series(chart, labels)
+    abreast = 1 if chart.stacked or chart.dots else len(series)
+    ticks = [style.short(label) for label in labels]
+    row = max(0.16, 0.12 * abreast + 0.05, min(0.32, 1.6 / max(len(labels), 1)))
+    frame = Frame(
+        figure,
+        title,
+        height=min(row * max(len(labels), 1), 6.6),
+        left=text_width(ticks) + 0.2,
+        right=0.3,
+        series=list(series),
+    )
+    axes, rows = frame.axes, np.arange(len(labels))
+    handles: list[Any] = []
+    start = np.zeros(len(labels))
+    for number, data in enumerate(series.values()):
+        values = data[chart.value].to_numpy(float)
+        colour, thickness = number % len(style.COLOURS), 0.76 / abreast
+        middle = rows + (number % abreast - (abreast - 1) / 2) * thickness
+        if chart.dots:
+            look: Any = {"marker": style.MARKERS[colour], "color": style.LINE_COLOURS[colour]}
+            handles += axes.plot(values, middle, linestyle="", markersize=4.5, **look)
+        else:
+            look = {"color": style.COLOURS[colour], "hatch": style.HATCHES[colour]}
+            handles.append(axes.barh(middle, values, thickness, start, edgecolor="white", **look))
+        ends = np.array([data[end] for end in chart.interval or [chart.value] * 2], float)
+        if chart.interval:
+            axes.hlines(middle, ends[0], ends[1], color=style.INK, linewidth=1)
+        if chart.stacked:
+            start = start + np.nan_to_num(values)
+        elif not chart.dots and len(labels) * abreast <= 45:
+            for y, value, end in zip(
+                middle, values.tolist(), np.fmax(ends[1], values), strict=True
+            ):
+                if not np.isnan(value):
+                    label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}"
+                    axes.text(max(end, 0), y, label, va="center", size=7.5)
+    axes.margins(x=0 if chart.stacked else 0.04 if chart.dots else 0.17)
+    if not chart.dots:
+        axes.axvline(0, color=style.INK, linewidth=0.6)
+    axes.set_yticks(rows, ticks)
+    axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(style.tick_writer(chart.unit)))
+    axes.set_xlabel(style.value_title(chart.value, chart.unit))
+    axes.grid(axis="both" if chart.dots else "x")
+    frame.legend(handles)
+
+
+def _series(chart: Bars, labels: list[Any]) -> dict[Any, pd.DataFrame]:
+    """Each series' rows, lined up with the labels."""
+    data = chart.data
+    groups: Any = data.groupby(chart.series, sort=False) if chart.series else [("", data)]
+    return {
+        name: rows.drop_duplicates(chart.label).set_index(chart.label).reindex(labels)
+        for name, rows in groups
+    }

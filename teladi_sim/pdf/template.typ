@@ -1,0 +1,105 @@
+// Sets any report. All text comes from content.json as strings, so none of it is read as markup.
+#let report = json("content.json")
+#let (card, fonts) = json("settings.json")
+
+#let accent = rgb("#0b4f8a")
+#let muted = rgb("#52606d")
+#let rule = 0.4pt + rgb("#cbd2d9")
+
+#set document(title: report.title, date: none)
+#set text(font: fonts, size: if card { 8pt } else { 9pt }, fill: rgb("#1f2933"), ligatures: false)
+#set par(leading: 0.6em, spacing: 0.95em)
+#set page(
+  paper: "a4",
+  margin: (x: 2cm, y: if card { 1.3cm } else { 2cm }),
+  footer: if not card {
+    set text(size: 7.5pt, fill: muted)
+    grid(columns: (1fr, auto), gutter: 1em, report.title, context counter(page).display("1 / 1", both: true))
+  },
+)
+#set heading(numbering: if not card { (..numbers) => if numbers.pos().len() == 1 { numbering("1", ..numbers) } })
+#show heading: set text(fill: accent)
+#show heading.where(level: 1): set text(size: if card { 11pt } else { 14pt })
+#show heading.where(level: 1): set block(above: if card { 1.2em } else { 2em }, below: 0.8em)
+#show heading.where(level: 2): set text(size: 10.5pt)
+#show heading.where(level: 2): set block(above: 1.7em, below: 0.8em)
+#show heading.where(level: 2): it => block(it.body)
+// A very long word may break anywhere, instead of running out of its cell.
+#show regex("[^\s.]{24,}"): word => word.text.clusters().map(box).join()
+
+#let small(body) = text(size: if card { 6.5pt } else { 7.5pt }, fill: muted, body)
+
+#let lead(item, sticky) = block(
+  width: 100%,
+  inset: (x: 9pt, y: if card { 5pt } else { 8pt }),
+  fill: rgb("#eaf2fa"),
+  stroke: (left: 2.5pt + accent),
+  sticky: sticky,
+  breakable: false,
+  text(size: 1.08em, item.text),
+)
+
+#let points(item) = enum(
+  spacing: 1.15em,
+  numbering: number => text(weight: "bold", fill: accent, str(number)),
+  ..item.points.map(((opening, body, second)) => {
+    strong(opening) + " " + body
+    if second != "" { linebreak() + text(fill: accent, second) }
+  }),
+)
+
+#let picture(item) = block(breakable: false, above: 1.2em, below: 1.2em, {
+  image(item.file, width: 100%, alt: item.alt)
+  block(above: 0.4em, small(if card { item.text } else { "Figure " + str(item.number) + ". " + item.text }))
+})
+
+#let data-table(item) = if item.rows.len() > 0 {
+  let count = item.header.len()
+  let has-prose = item.prose.any(line => line != "")
+  let crowded = item.widths.sum() + 2 * count > 105
+  set text(size: if crowded { 6.8pt } else { 7.8pt })
+  set par(leading: 0.5em)
+  // Short columns take what they need. In a crowded table, long ones share the rest.
+  let columns = item.widths.map(width => if crowded and width > 12 { calc.sqrt(width) * 1fr } else { auto })
+  if has-prose and not crowded { columns.at(calc.min(1, count - 1)) = 1fr }
+  let cells = item.rows.zip(item.prose).map(((row, prose)) => {
+    let cell = table.cell.with(breakable: false)
+    if prose == "" { (..row.map(cell), table.hline(stroke: rule)) } else {
+      let heads = row.map(value => cell(rowspan: 1, strong(value)))
+      (..heads, cell(colspan: count, align: left, inset: (top: 0pt), prose), table.hline(stroke: rule))
+    }
+  })
+  block(breakable: item.rows.len() > 12 or has-prose, table(
+    columns: columns,
+    stroke: none,
+    inset: (x: if crowded { 3pt } else { 5pt }, y: if card { 2.6pt } else { 3.2pt }),
+    align: (x, y) => (if item.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
+    table.header(..item.header.map(name => text(weight: "bold", fill: accent, name)), table.hline(stroke: 0.8pt + accent)),
+    ..cells.flatten(),
+  ))
+  if item.text != "" { block(above: 0.6em, small(item.text)) }
+}
+
+#let chapter(item) = {
+  heading(level: 1, item.title)
+  for (index, part) in item.blocks.enumerate() {
+    let is-last = index + 1 == item.blocks.len()
+    if part.kind == "lead" { lead(part, not is-last) }
+    if part.kind == "heading" { heading(level: 2, part.text) }
+    if part.kind == "paragraph" { par(if part.small { small(part.text) } else { part.text }) }
+    if part.kind == "points" { points(part) }
+    if part.kind == "figure" { picture(part) }
+    if part.kind == "table" { data-table(part) }
+  }
+}
+
+#block(below: 0.9em, text(size: if card { 16pt } else { 21pt }, weight: "bold", fill: accent, report.title))
+#block(text(size: 1.2em, fill: muted, report.subtitle))
+
+#chapter(report.chapters.first())
+#if not card {
+  pagebreak()
+  show outline.entry.where(level: 1): set block(above: 0.75em)
+  outline(depth: 1)
+}
+#for item in report.chapters.slice(1) { chapter(item) }

@@ -1,0 +1,107 @@
+"""The DataFrame that every analysis returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, Self
+
+import pandas as pd
+
+from teladi_sim.inputs.names import listed
+from teladi_sim.results.charts import Chart
+from teladi_sim.results.units import Unit, written
+
+CHANCE_ESTIMATE: Mapping[str, Unit] = dict.fromkeys(("exact", "simulated", "low", "high"), "chance")
+
+_ROWS_IN_A_NOTEBOOK = 40
+_SIMULATED_PLACES = 2  # enough to see that simulated and exact are two figures
+
+
+@dataclass(frozen=True, kw_only=True)
+class About:
+    """What a table means, for people."""
+
+    headline: str = ""
+    """The conclusion in plain words, computed from the data."""
+    notes: tuple[str, ...] = ()
+    assumed: tuple[str, ...] | None = None
+    """The assumed ruleset keys that the result rests on. None if it reads no ruleset."""
+    units: Mapping[str, Unit] = field(default_factory=dict)
+    """By column. A column called `unit` in the table overrides these row by row."""
+    charts: tuple[Chart, ...] = ()
+
+    @property
+    def basis(self) -> str:
+        if self.assumed is None:
+            return ""
+        if not self.assumed:
+            return "Rests on sourced values alone."
+        return f"Rests on assumed values: {listed(self.assumed, most=8)}."
+
+    @property
+    def footnotes(self) -> list[str]:
+        return [note for note in (*self.notes, self.basis) if note]
+
+
+class Result(pd.DataFrame):
+    """A tidy DataFrame that also carries `about`, and shows itself as a percentage table."""
+
+    _metadata = ["about"]  # pandas carries these through its methods
+    about = About()
+
+    @classmethod
+    def of(cls, data: Any, about: About) -> Self:
+        result = cls(data)
+        result.about = about
+        return result
+
+    @property
+    def _constructor(self) -> type[Self]:
+        return type(self)
+
+    def as_text(self) -> pd.DataFrame:
+        """Every cell as it is shown. Columns that were not computed at all are left out."""
+        simulated = "simulated" in self and bool(self["simulated"].notna().any())
+        hidden = {"unit"} | ({"trials"} if "simulated" in self and not simulated else set())
+        return pd.DataFrame(
+            {
+                name: self._column_text(name, _SIMULATED_PLACES if simulated else None)
+                for name in self.columns
+                if name not in hidden and (self.empty or self[name].notna().any())
+            },
+            index=self.index,
+            dtype=object,
+        )
+
+    def _column_text(self, name: str, chance_places: int | None) -> list[str]:
+        def cell(value: Any, unit: Unit) -> str:
+            return written(value, unit, chance_places if unit == "chance" else None)
+
+        unit = self.about.units.get(name, "number")
+        if "unit" in self and name in self.about.units and unit != "prose":
+            return list(map(cell, self[name].tolist(), self["unit"]))
+        codes, distinct = pd.factorize(self[name])
+        texts = [cell(value, unit) for value in distinct.tolist()] + [written(None)]
+        return [texts[code] for code in codes.tolist()]
+
+    def _repr_html_(self) -> str:
+        if isinstance(self.columns, pd.MultiIndex) or not self.columns.is_unique:
+            return self.to_html(max_rows=_ROWS_IN_A_NOTEBOOK)
+        shown = self.head(_ROWS_IN_A_NOTEBOOK)
+        table = shown.as_text().rename(columns=lambda name: str(name).replace("_", " "))
+        notes = self.about.footnotes
+        if len(self) > len(shown):
+            notes.insert(0, f"The first {len(shown)} of {len(self):,} rows.")
+        labelled = any(self.index.names) or not pd.api.types.is_integer_dtype(self.index)
+        # The classes stop Jupyter from reading a name with two dollar signs as mathematics.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><b>{escape(self.about.headline)}</b></p>"
+            f"{table.to_html(index=labelled, border=0)}"
+            f"<p><small>{escape(' '.join(notes))}</small></p></div>"
+        )
+
+
+def best_known(estimates: Mapping[str, Any] | pd.DataFrame) -> Any:
+    """The exact column where there is one, and otherwise the simulated."""
+    return estimates["simulated" if pd.isna(estimates["exact"]).any() else "exact"]

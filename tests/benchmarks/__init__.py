@@ -1,0 +1,1 @@
+"""`make bench`: each module's `run()` yields `Timing`s. Nothing here is a test."""
