@@ -1,0 +1,1 @@
+"""The notebooks' controls. Nothing is imported here, because `init` works without ipywidgets."""
