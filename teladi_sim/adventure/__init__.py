@@ -1,0 +1,1 @@
+"""Adventures and campaigns: their files, their events, and the stepper that plays them."""

@@ -1,0 +1,84 @@
+"""Loading an adventure or a campaign."""
+
+import warnings
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from teladi_sim.adventure.course import Planner
+from teladi_sim.adventure.model import MAX_ADVENTURES, Adventure
+from teladi_sim.adventure.routes import routes, unreachable
+from teladi_sim.inputs.errors import InputError, at
+from teladi_sim.inputs.files import DATA, Source, label, locate, read_toml
+from teladi_sim.inputs.model import validate
+from teladi_sim.inputs.names import listed
+from teladi_sim.inputs.tables import Table, merged
+from teladi_sim.rulesets import Rules, rules_for
+from teladi_sim.teladi.ruleset import TeladiRules
+
+AnyAdventure: TypeAlias = Adventure | Source
+"""A loaded adventure, a bundled one's name, or a file."""
+
+
+def load_adventure(adventure: AnyAdventure, *, rules: Rules = None) -> Adventure:
+    """Load an adventure or a campaign, and check that it can be played under these rules."""
+    loaded, planner = prepared(adventure, rules)
+    planner.course(loaded)
+    return loaded
+
+
+def prepared(adventure: AnyAdventure, rules: Rules) -> tuple[Adventure, Planner]:
+    return opened(adventure), Planner(rules_for(TeladiRules, rules))
+
+
+def opened(adventure: AnyAdventure) -> Adventure:
+    """The file, checked as far as is possible without any rules."""
+    if isinstance(adventure, Adventure):
+        return adventure
+    path = locate(adventure, "adventure")
+    return _read_bundled(path) if path.is_relative_to(DATA) else _read(path)
+
+
+def _read(path: Path) -> Adventure:
+    table = read_toml(path)
+    with at(label(path)):
+        table = merged({"name": path.stem, "adventures": []}, table)
+        parts = table["adventures"]
+        if isinstance(parts, list) and len(parts) <= MAX_ADVENTURES:
+            read = cache(_read_episode)
+            for index, part in enumerate(parts):
+                if isinstance(part, Mapping):
+                    with at(f"adventures[{index + 1}]"):
+                        part = merged({"file": None}, part)
+                        parts[index] = _with_events(part, path.resolve().parent, read)
+        adventure = validate(Adventure, table)
+    adventure._origin = label(path)
+    for part in adventure.episodes:
+        if unused := [part.events[at_].id for at_ in unreachable(routes(part.events))]:
+            message = f"{label(path)}: nothing leads to {listed(unused)}, so no run can get there"
+            warnings.warn(message, stacklevel=2)
+    return adventure
+
+
+_read_bundled = cache(_read)
+
+
+def _with_events(part: Table, folder: Path, read: Any) -> Table:
+    if part["file"] is None:
+        return part
+    if not isinstance(part["file"], str):
+        raise InputError("file: expected an adventure's name or path, in quotes")
+    if merged({"events": None}, part)["events"] is not None:
+        raise InputError("give either `file` or `events`, not both")
+    return merged(read(locate(part["file"].replace("\\", "/"), "adventure", folder)), part)
+
+
+def _read_episode(path: Path) -> Table:
+    """A campaign has its own crew and account, so it takes only these keys from the file."""
+    table = read_toml(path)
+    with at(label(path)):
+        table = merged({"name": path.stem, "events": None, "max_events": None}, table)
+        if table["events"] is None:
+            raise InputError("it has no [[events]]. A campaign cannot hold another campaign")
+    return {key: table[key] for key in ("name", "events", "max_events")}

@@ -1,0 +1,35 @@
+"""Whole credits: exact at any size that is allowed, and never wrapped around."""
+
+from fractions import Fraction
+from typing import Annotated
+
+import numpy as np
+
+from teladi_sim.dice.rolls import Array
+from teladi_sim.inputs.model import whole
+
+MAX_CREDITS = 10**15
+"""For any account, and for the units of any ware. Floats, as in JSON, are exact this far."""
+
+Amount = Annotated[int, whole(0, MAX_CREDITS)]
+Change = Annotated[int, whole(-MAX_CREDITS, MAX_CREDITS)]
+
+
+def fraction(share: float) -> Fraction:
+    """The share that was typed, rather than the float that is nearest to it."""
+    return Fraction(f"{share:.12f}")
+
+
+def times(amounts: Array, top: Array | int, bottom: Array | int, *, nearest: bool) -> Array:
+    """`amounts * top / bottom`, rounded down, or to the `nearest` with halves up.
+
+    Nothing here is negative. A result far past `MAX_CREDITS` is cut short, but stays past it.
+    """
+    half = bottom // 2 if nearest else 0
+    if (int(amounts.max()) + 1) * int(np.max(top)) + int(np.max(bottom)) < 2**62:
+        product = amounts * top
+        product += half
+        product //= bottom
+        return product.astype(np.int64, copy=False)
+    unbounded = (amounts.astype(object) * top + half) // bottom
+    return np.minimum(unbounded, 2**62).astype(np.int64)
