@@ -14,6 +14,7 @@ EXPLOSION_TAIL = 1e-15  # for one die, so that the largest pool loses less than 
 _MAX_COMBINATIONS = 5_000_000
 _MAX_CONVOLUTION = 2_000_000_000
 _MAX_POOL_WORK = 40_000_000
+_MAX_POOL_BITS = 5_000  # icepool counts in whole numbers, which grow this long
 
 
 @lru_cache(maxsize=1024)
@@ -41,8 +42,9 @@ def _exploding(die: Die) -> Tally:
 def _kept(pool: Keep) -> Tally | None:
     die = exact(pool.die)
     assert die is not None
-    faces = die.results.size
-    if faces**2 * pool.keep**2 * (pool.keep + 10) * (1 + pool.count / 100) > _MAX_POOL_WORK:
+    faces, bits = die.results.size, pool.count * math.log2(die.total)
+    work = faces**2 * pool.keep**2 * (pool.keep + 10) * (1 + bits / 300)
+    if work > _MAX_POOL_WORK or bits > _MAX_POOL_BITS:
         return None
     import icepool  # only pools need it
 

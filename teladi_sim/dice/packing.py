@@ -5,11 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from teladi_sim.dice.rolls import Apply, Array, Die, Roll
+from teladi_sim.dice.rolls import Apply, Array, Die, Keep, Roll
 from teladi_sim.dice.tally import Tally
 
-WORD_BITS = 16
-WORD_VALUES = 1 << WORD_BITS
+WORD_VALUES = 1 << 16
 
 _LANES = 64  # rolls side by side in one machine word
 _WORDS_A_PASS = 1 << 15  # fits the cache, yet long enough for threads not to queue for the GIL
@@ -24,6 +23,10 @@ def every_fall(roll: Roll) -> Array | None:
     match roll:
         case Die():
             return roll.faces
+        case Keep(Die(sides=sides) as die, count, keep) if sides**count <= WORD_VALUES:
+            digits = np.arange(sides**count)[:, None] // sides ** np.arange(count) % sides
+            ranked = np.sort(die.faces[digits])
+            return (ranked[:, -keep:] if roll.highest else ranked[:, :keep]).sum(axis=1)
         case Apply(rule, parts):
             falls = [fall for part in parts if (fall := every_fall(part)) is not None]
             if len(falls) == len(parts) and math.prod(map(len, falls)) <= WORD_VALUES:
@@ -31,20 +34,27 @@ def every_fall(roll: Roll) -> Array | None:
     return None
 
 
-def draw(falls: Array, count: int, rng: np.random.Generator) -> Array:
-    """`count` fair picks from a table of at most `WORD_VALUES` entries."""
+def draw(size: int, count: int, rng: np.random.Generator) -> Array:
+    """`count` fair 16-bit numbers below `size`, which is from 2 to `WORD_VALUES`."""
     words = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
-    picks: Array = falls.take(words, mode="clip")
-    # Words past the table would bias it, so those picks are made again.
-    unfair = np.flatnonzero(words >= falls.size) if falls.size < WORD_VALUES else words[:0]
-    if unfair.size:
-        picks[unfair] = draw(falls, unfair.size, rng)
-    return picks
+    numbers = np.floor_divide(words, WORD_VALUES // size, out=words)
+    # The words past the last whole multiple of `size` would be a bias, so they are drawn again.
+    if WORD_VALUES % size and (unfair := np.flatnonzero(numbers >= size)).size:
+        numbers[unfair] = draw(size, unfair.size, rng)
+    return numbers
 
 
-def filled(falls: Array) -> Array:
-    """The table, repeated as often as it fits whole in a word, so that few words are wasted."""
-    return np.tile(falls, WORD_VALUES // falls.size)
+def count_drawn(falls: Array, trials: int, rng: np.random.Generator) -> Tally:
+    """Count how often each fall comes up, and only then look up its result."""
+    counts = sum(
+        np.bincount(draw(falls.size, batch, rng), minlength=falls.size)
+        for batch in batches(trials, 4 * WORD_VALUES)
+    )
+    return Tally.of(falls, np.asarray(counts))
+
+
+def batches(trials: int, most: int) -> list[int]:
+    return [min(most, trials - done) for done in range(0, trials, most)]
 
 
 def count_sliced(falls: Tally, trials: int, rng: np.random.Generator) -> Tally:

@@ -15,6 +15,7 @@ from teladi_sim.estimate.sampling import Sampling, stream
 T = TypeVar("T")
 
 _QUEUED_A_WORKER = 3
+_LARGER_THAN_A_BATCH = 24 << 20  # bytes
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ class _Chunk(Generic[T]):
     number: int
 
     def run(self) -> T:
+        # Once glibc has freed a block this large, it reuses the memory of smaller arrays instead
+        # of asking the kernel again for every batch. That more than doubles the speed of a vote.
+        np.empty(_LARGER_THAN_A_BATCH, np.uint8)
         return self.job.work(self.trials, stream(self.seed, self.job.key, self.number))
 
 
