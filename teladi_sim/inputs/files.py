@@ -1,21 +1,23 @@
 """Finding and reading TOML files, and writing any file whole or not at all."""
 
+import os
 import re
 import secrets
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from teladi_sim.inputs.errors import InputError, at
+from teladi_sim.inputs.errors import InputError, at, quoted
 from teladi_sim.inputs.names import clean, pick
 
 MAX_FILE_BYTES = 1_000_000
 DATA = Path(__file__).parent.parent / "data"
 
-Source: TypeAlias = str | PathLike[str]
+_DEEP_KEY = re.compile(r"""(\.[ \t]*+([\w-]++|"([^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
+
+Source: TypeAlias = str | os.PathLike[str]
 """A bundled file's name, or a path."""
 
 
@@ -24,12 +26,19 @@ def bundled(what: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((DATA / f"{what}s").glob("*.toml"))}
 
 
+def user_path(source: Source) -> Path:
+    """The path, with `~` as the home folder. `~draft.toml` stays as it is."""
+    if "\0" in str(source):
+        raise InputError(f"{quoted(source)} is not a file name")
+    return Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises on `~draft.toml`)
+
+
 def locate(source: Source, what: str, folder: Path = Path()) -> Path:
     """The bundled file of this name, or else the path as seen from `folder`."""
     text = str(source).strip()
     known = bundled(what)
     with file_errors(clean(text)):
-        path = folder / Path(text).expanduser()
+        path = folder / user_path(text)
         is_path = bool(path.suffix) or len(Path(text).parts) > 1
         if is_path or (text.casefold() not in known and path.is_file()):
             return path
@@ -62,7 +71,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    if re.search(r"(\.[^.\s=]+){50}", text):  # tomllib takes quadratic time over a dotted key
+    if _DEEP_KEY.search(text):  # tomllib would take quadratic time over it
         raise InputError("not valid TOML: a key is nested too deeply")
     try:
         return tomllib.loads(text)

@@ -1,8 +1,8 @@
 """Numbers as people type them, and the scaled integers in which rules compare them exactly."""
 
-import math
 import re
 from decimal import Decimal, InvalidOperation
+from fractions import Fraction
 from typing import SupportsFloat, TypeAlias
 
 from teladi_sim.inputs.errors import InputError, quoted
@@ -13,7 +13,7 @@ SCALE: int = 10**PLACES
 TENTH = SCALE // 10
 MAX_DECIMAL = 10**6
 
-_FLOAT_NOISE = 1e-13  # well above what `0.1 + 0.2` or `np.arange` drift by
+_FLOAT_NOISE = 1e-9  # well above what `0.1 + 0.2` or `np.arange` drift by
 _DECIMAL_COMMA = re.compile(r"[-+]?[\d.]*\d,\d[\d.,]*")
 
 Number: TypeAlias = SupportsFloat | str
@@ -21,7 +21,7 @@ Number: TypeAlias = SupportsFloat | str
 
 
 def _parse(value: object) -> Decimal:
-    text = str(value).strip().replace("−", "-")
+    text = str(float(value) if isinstance(value, Fraction) else value).strip().replace("−", "-")
     if _DECIMAL_COMMA.fullmatch(text):
         raise InputError(
             f"{quoted(text)} has a comma. Write decimals with a point (1.5) and thousands "
@@ -52,7 +52,7 @@ def as_decimal(value: object, low: float = -MAX_DECIMAL, high: float = MAX_DECIM
     """A number of at most `PLACES` decimals, cleared of floating-point noise."""
     number = as_real(value, low, high)
     rounded = round(number, PLACES) + 0.0  # adding zero turns -0.0 into 0.0
-    if not math.isclose(number, rounded, rel_tol=_FLOAT_NOISE, abs_tol=_FLOAT_NOISE):
+    if abs(number - rounded) > _FLOAT_NOISE:
         raise InputError(f"{quoted(value)} has more than the {PLACES} decimals that are supported")
     return rounded
 
@@ -60,9 +60,10 @@ def as_decimal(value: object, low: float = -MAX_DECIMAL, high: float = MAX_DECIM
 def as_whole(value: object, low: int = -MAX_DECIMAL, high: int = MAX_DECIMAL) -> int:
     """A whole number. `10_000`, `1e4` and `10000.0` are all one."""
     number = _within(value, low, high)
-    if number != number.to_integral_value():
+    whole = number.to_integral_value()
+    if abs(number - whole) > _FLOAT_NOISE:
         raise InputError(f"expected a whole number, not {quoted(value)}")
-    return int(number)
+    return int(whole)
 
 
 def as_chance(value: object) -> float:

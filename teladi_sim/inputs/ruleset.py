@@ -72,9 +72,9 @@ class Ruleset(Model):
             table = merged(table, changes)
             for steps in sourced:
                 without(table, steps)  # only to refuse a key that is not there
-        rules = validate(type(self), table)
-        if rules.game != self.game:
+        if fold(str(table.get("game"))) != self.game:
             raise InputError("game: a variant is for the same game as the ruleset that it extends")
+        rules = validate(type(self), table | {"game": self.game})
         own = {join_key(edit.key): "Set by a variant." for edit in rules.edits_from(self)}
         assumed = {
             key: reason

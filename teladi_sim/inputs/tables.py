@@ -13,19 +13,22 @@ MAX_KEY_DEPTH = 12
 Table: TypeAlias = dict[str, Any]
 Key: TypeAlias = tuple[str, ...]
 
-_KEY_STEP = re.compile(r'\s*(?:"([^"]*)"|([^."][^.]*))\s*(?:\.|$)')
+_KEY_STEP = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^."][^.]*))\s*(?:\.|$)')
 
 
 def split_key(dotted: str) -> Key:
     """The steps of `factions.Argon.morale`. A name with a dot in it goes in double quotes."""
-    steps = tuple(in_quotes or bare for in_quotes, bare in _KEY_STEP.findall(str(dotted)))
+    found = _KEY_STEP.findall(str(dotted))
+    steps = tuple(in_quotes.replace('""', '"') or bare for in_quotes, bare in found)
     if not 0 < len(steps) <= MAX_KEY_DEPTH:
         raise InputError(f"expected a key such as check.ties, not {quoted(dotted)}")
     return steps
 
 
 def join_key(key: Key) -> str:
-    return ".".join(f'"{step}"' if "." in step else step for step in key)
+    return ".".join(
+        '"' + step.replace('"', '""') + '"' if "." in step or '"' in step else step for step in key
+    )
 
 
 def nested(key: Key, value: Any) -> Table:
@@ -62,7 +65,8 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any], under: Key = ())
 
 
 def _kind(table: Mapping[str, Any]) -> str | None:
-    return next((fold(str(kind)) for key, kind in table.items() if fold(str(key)) == "kind"), None)
+    kind = next((value for key, value in table.items() if fold(str(key)) == "kind"), None)
+    return fold(kind) if isinstance(kind, str) else None  # a faction or a stat may be called Kind
 
 
 def without(table: Table, key: Key) -> Table:

@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 
 from teladi_sim.inputs.errors import InputError
-from teladi_sim.inputs.files import DATA, Source, label, write_whole
+from teladi_sim.inputs.files import DATA, Source, label, user_path, write_whole
 from teladi_sim.inputs.names import clean
 from teladi_sim.inputs.ruleset import Ruleset
 from teladi_sim.inputs.tables import join_key
@@ -20,7 +20,7 @@ def save_variant(
 
     An existing file is refused unless `overwrite` is set.
     """
-    path = Path(file).expanduser()
+    path = user_path(file)
     base, base_path = _saved_ancestor(rules, path)
     document = tomlkit.document()
     for line in comment.splitlines():
