@@ -1,40 +1,44 @@
 """A result as text: an aligned table for people, or CSV or JSON for programs."""
 
+import csv
+import io
 import json
+import math
 import textwrap
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from teladi_sim.results.result import Result
+from teladi_sim.results.result import Result, each_written
 
 _PROSE_WIDTH = 100
 
 
 def as_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet takes no name for a formula: those get a leading apostrophe."""
-    guarded = {
-        name: column.astype("category").map(_as_plain_text, na_action="ignore")
-        for name, column in table.items()
-        if not pd.api.types.is_numeric_dtype(column)
-    }
-    safe = pd.DataFrame({name: guarded.get(name, column) for name, column in table.items()})
-    return safe.rename(columns=_as_plain_text).to_csv(index=False, lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_csv_cell, table.columns))
+    writer.writerows(zip(*(each_written(c, _csv_cell) for _, c in table.items()), strict=True))
+    return text.getvalue()
 
 
-def _as_plain_text(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{cell}" if is_formula else cell
+def _csv_cell(value: object) -> str:
+    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return "" if value is None else f"'{value}" if is_formula else str(value)
 
 
 def as_json(table: pd.DataFrame) -> str:
     """A list of records, one to a line. Floats keep every digit, and a missing value is null."""
-    fields = []
-    for name, column in table.items():
-        codes, distinct = pd.factorize(column)
-        key = json.dumps(str(name))
-        texts = [f"{key}: {json.dumps(value)}" for value in [*distinct.tolist(), None]]
-        fields.append([texts[code] for code in codes.tolist()])
+    fields = [each_written(column, partial(_json_field, name)) for name, column in table.items()]
     return "[" + ",".join(f"\n{{{', '.join(row)}}}" for row in zip(*fields, strict=True)) + "\n]\n"
+
+
+def _json_field(name: object, value: object) -> str:
+    value = value.item() if isinstance(value, np.generic) else value
+    known = None if value in (math.inf, -math.inf) else value  # JSON has no infinity
+    return f"{json.dumps(str(name))}: {json.dumps(known)}"
 
 
 def as_table(result: Result) -> str:

@@ -1,10 +1,11 @@
 """The DataFrame that every analysis returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from teladi_sim.inputs.names import listed
@@ -80,9 +81,7 @@ class Result(pd.DataFrame):
         unit = self.about.units.get(name, "number")
         if "unit" in self and name in self.about.units and unit != "prose":
             return list(map(cell, self[name].tolist(), self["unit"]))
-        codes, distinct = pd.factorize(self[name])
-        texts = [cell(value, unit) for value in distinct.tolist()] + [written(None)]
-        return [texts[code] for code in codes.tolist()]
+        return each_written(self[name], lambda value: cell(value, unit))
 
     def _repr_html_(self) -> str:
         if isinstance(self.columns, pd.MultiIndex) or not self.columns.is_unique:
@@ -100,6 +99,13 @@ class Result(pd.DataFrame):
             f"{table.to_html(index=labelled, border=0)}"
             f"<p><small>{escape(' '.join(notes))}</small></p></div>"
         )
+
+
+def each_written(column: "pd.Series[Any]", write: Callable[[Any], str]) -> list[str]:
+    """Write each cell, a missing one as `write(None)`. Cells repeat, so each value is done once."""
+    codes, distinct = pd.factorize(column)
+    texts = np.array([write(value) for value in [*distinct.tolist(), None]], object)
+    return texts[codes].tolist()
 
 
 def best_known(estimates: Mapping[str, Any] | pd.DataFrame) -> Any:

@@ -18,7 +18,7 @@ def chance(value: float, places: int = 1) -> str:
     """A percentage. Only the impossible shows as 0%, and only the certain as 100%."""
     step = 10.0**-places
     if value in (0, 1):
-        return f"{value:.0%}"
+        return f"{abs(value):.0%}"
     if 0 < 100 * value < step / 2:
         return f"<{step:.{places}f}%"
     if 0 < 100 * (1 - value) < step / 2:

@@ -41,12 +41,14 @@ def negotiate(
     counted = count(roll, f"negotiate at {final}", Sampling.of(sampling))
     estimates = counted.columns(counted.results)
     gains, chances = counted.results / PER_CENT, best_known(estimates)
+    mean = round(gains @ chances, 2)
     situation = f"{side.capitalize()}ing at {stat_at(rules.negotiation.stat, final)}"
     bars = pd.DataFrame({"gain": [units.gain(gain, 2) for gain in gains], "chance": chances})
     assumed = rules.assumed_among("negotiation", *keys_of(negotiator.build))
     about = About(
-        headline=f"{situation}, the price moves {units.gain(gains @ chances, 2)} in your favour "
-        f"on average. The chance of a worse price is {units.chance(chances[gains < 0].sum())}.",
+        headline=f"{situation}, the price moves {units.number(abs(mean), 2)}% "
+        f"{'against you' if mean < 0 else 'in your favour'} on average. "
+        f"The chance of a worse price is {units.chance(chances[gains < 0].sum())}.",
         assumed=tuple(key for key in assumed if twice or key != "negotiation.second_roll"),
         units={**CHANCE_ESTIMATE, "gain": "gain"},
         charts=(Bars(data=bars, title=situation, label="gain", value="chance"),),
