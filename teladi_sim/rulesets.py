@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
+from teladi_sim.ad2309.ruleset import Ad2309Rules
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.files import DATA, Source, label, locate, read_toml
 from teladi_sim.inputs.model import validate
@@ -15,7 +16,7 @@ from teladi_sim.teladi.ruleset import TeladiRules
 
 MAX_EXTENDS = 32
 
-GAMES: dict[str, type[Ruleset]] = {game.GAME: game for game in (TeladiRules,)}
+GAMES: dict[str, type[Ruleset]] = {game.GAME: game for game in (TeladiRules, Ad2309Rules)}
 
 Rules: TypeAlias = Ruleset | Source | None
 """A loaded ruleset, a bundled one's name, or a file. None is the game's own bundled ruleset."""

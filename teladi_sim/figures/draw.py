@@ -6,9 +6,10 @@ from teladi_sim.figures.bars import draw_bars
 from teladi_sim.figures.fonts import FAMILY, fallback_fonts
 from teladi_sim.figures.heatmap import draw_heatmap
 from teladi_sim.figures.lines import draw_lines
+from teladi_sim.figures.spots import draw_spots
 from teladi_sim.figures.style import Plot
 from teladi_sim.inputs.errors import InputError
-from teladi_sim.results.charts import Bars, Chart, Heatmap, Lines
+from teladi_sim.results.charts import Bars, Chart, Heatmap, Lines, Spots
 from teladi_sim.results.result import Result
 
 
@@ -32,6 +33,8 @@ def draw(chart: Chart, footnote: str = "") -> Plot:
                 draw_lines(figure, chart)
             case Heatmap():
                 draw_heatmap(figure, chart)
+            case Spots():
+                draw_spots(figure, chart)
     return figure
 
 

@@ -1,5 +1,6 @@
 """Charts, described as data: a tidy table and which column goes where. `figures` draws them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -59,4 +60,19 @@ class Heatmap(_Chart):
     """Colours diverge from this value, if given."""
 
 
-Chart: TypeAlias = Bars | Lines | Heatmap
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Spots(_Chart):
+    """Points over outlines, to scale. A point's area shows its weight, up to a limit."""
+
+    x: str
+    y: str
+    weight: str
+    series: str
+    """The legend gives each series' total weight."""
+    outlines: Sequence[Sequence[tuple[float, float]]]
+    """The corners of each shape."""
+    measure: str
+    """What both axes are in."""
+
+
+Chart: TypeAlias = Bars | Lines | Heatmap | Spots

@@ -1,0 +1,1 @@
+"""Questions about AD 2309, one a file."""
