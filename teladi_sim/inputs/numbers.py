@@ -1,11 +1,13 @@
 """Numbers as people type them, and the scaled integers in which rules compare them exactly."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import SupportsFloat, TypeAlias
 
 from teladi_sim.inputs.errors import InputError, quoted
+from teladi_sim.inputs.names import require_distinct
 
 PLACES = 3
 SCALE: int = 10**PLACES
@@ -18,6 +20,8 @@ _DECIMAL_COMMA = re.compile(r"[-+]?[\d.]*\d,\d[\d.,]*")
 
 Number: TypeAlias = SupportsFloat | str
 """Any Python or numpy number, or one written out as text."""
+Amounts: TypeAlias = Mapping[str, Number] | str
+"""By name: `{"piloting": 1.4}`, or `"piloting=1.4,morale=1.6"`."""
 
 
 def _parse(value: object) -> Decimal:
@@ -84,6 +88,20 @@ def as_list(values: object) -> list[object]:
         return list(values)  # type: ignore[call-overload]
     except TypeError:
         return [values]
+
+
+def as_amounts(given: Amounts) -> Mapping[str, Number]:
+    """An amount for each of several distinct names. The amounts are not yet checked."""
+    if not isinstance(given, str):
+        require_distinct(given)
+        return given
+    if comma := re.search(r"=\s*(\d+,\d+)\s*(,|$)", given):
+        _parse(comma[1])  # refuses it, and names the decimal comma as the cause
+    pairs = [item.rpartition("=") for item in given.split(",") if item.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise InputError(f"expected NAME=AMOUNT,NAME=AMOUNT, not {quoted(given)}")
+    require_distinct(name for name, _, _ in pairs)
+    return {name: amount for name, _, amount in pairs}
 
 
 def scaled(decimal: float) -> int:

@@ -87,18 +87,36 @@ class Result(pd.DataFrame):
         if isinstance(self.columns, pd.MultiIndex) or not self.columns.is_unique:
             return self.to_html(max_rows=_ROWS_IN_A_NOTEBOOK)
         shown = self.head(_ROWS_IN_A_NOTEBOOK)
-        table = shown.as_text().rename(columns=lambda name: str(name).replace("_", " "))
         notes = self.about.footnotes
         if len(self) > len(shown):
             notes.insert(0, f"The first {len(shown)} of {len(self):,} rows.")
-        labelled = any(self.index.names) or not pd.api.types.is_integer_dtype(self.index)
         # The classes stop Jupyter from reading a name with two dollar signs as mathematics.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><b>{escape(self.about.headline)}</b></p>"
-            f"{table.to_html(index=labelled, border=0)}"
+            f"{shown._html_table() if len(shown) else ''}"
             f"<p><small>{escape(' '.join(notes))}</small></p></div>"
         )
+
+    def _html_table(self) -> str:
+        """Numbers align right and text left. Row labels show only if they say something."""
+        columns = [
+            (str(name).replace("_", " "), list(cells), self[name].dtype.kind in "if")
+            for name, cells in self.as_text().items()
+        ]
+        if any(self.index.names) or not pd.api.types.is_integer_dtype(self.index):
+            title = ", ".join(str(name) for name in self.index.names if name is not None)
+            keys = (key if isinstance(key, tuple) else (key,) for key in self.index)
+            columns.insert(0, (title, [", ".join(map(written, key)) for key in keys], False))
+        tagged = [
+            [
+                f'<{tag} style="text-align:{"right" if right else "left"}">{escape(text)}</{tag}>'
+                for tag, text in [("th", name), *(("td", cell) for cell in cells)]
+            ]
+            for name, cells, right in columns
+        ]
+        rows = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*tagged, strict=True))
+        return f'<table class="dataframe">{rows}</table>'
 
 
 def each_written(column: "pd.Series[Any]", write: Callable[[Any], str]) -> list[str]:

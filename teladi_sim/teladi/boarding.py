@@ -3,7 +3,8 @@
 Each round, every action is a check, to attack (a success adds progress) or to defend (a success
 cancels one of the round's enemy hits). A partial does neither. Reaching the progress wins, even
 in the round that would have beaten the party back. The party plays well: each round, as many of
-its weakest or its strongest defend as gives the best chance of winning.
+its weakest or its strongest defend as gives the best chance of winning. Between equal chances it
+prefers to last.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,8 +24,7 @@ from teladi_sim.teladi.ruleset import Operation, TeladiRules
 MAX_ACTIONS = 60
 OUTCOMES = ("won", "beaten back", "out of time")
 
-Split: TypeAlias = Callable[[Array, Array], Array]
-"""Shares each weight among outcomes with the given chances: `np.outer`, or a multinomial draw."""
+_WORTH_OF_LASTING = 1e-9  # beside a win's 1, so that it only breaks ties
 
 
 def action_chances(
@@ -46,8 +46,19 @@ def action_chances(
 class Tactic:
     """One way to divide a round's actions: the chance of each number of successes on each side."""
 
+    defenders: tuple[int, ...]
+    """Indexes into the party's actions. The rest attack."""
     attack: Array
     defence: Array
+
+    @property
+    def chances(self) -> Array:
+        """Of each pair of (attacks landed, hits cancelled), row by row."""
+        return np.outer(self.attack, self.defence).ravel()
+
+
+Split: TypeAlias = Callable[[Array, Tactic], Array]
+"""Shares each weight among a tactic's pairs of successes: by their chances, or by a draw."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +70,7 @@ class Plan:
     choice: Array
     """The tactic to use, by round, progress and hits taken."""
 
-    def fight(self, weight: float, split: Split = np.outer) -> Array:
+    def fight(self, weight: float, split: Split) -> Array:
         """How `weight` ends up among `OUTCOMES`."""
         operation = self.operation
         state = np.zeros((operation.progress + 1, operation.hits + 2))
@@ -70,37 +81,48 @@ class Plan:
             for number in np.unique(choice[going > 0]):
                 tactic = self.tactics[number]
                 progress, hits = np.nonzero((choice == number) & (going > 0))
-                both = np.outer(tactic.attack, tactic.defence)
-                shares = split(going[progress, hits], both.ravel()).reshape(-1, *both.shape)
+                pairs = (-1, tactic.attack.size, tactic.defence.size)
+                shares = split(going[progress, hits], tactic).reshape(pairs)
                 advanced, hurt = _after_round(operation, tactic)
                 np.add.at(state, (advanced[progress, :, None], hurt[hits, None, :]), shares)
         return np.array([state[-1].sum(), state[:-1, -1].sum(), state[:-1, :-1].sum()])
 
     def chances(self) -> Array:
-        weights = self.fight(1.0)
+        weights = self.fight(1.0, lambda weights, tactic: np.outer(weights, tactic.chances))
         return weights / weights.sum()
 
     def simulate(self, trials: int, rng: np.random.Generator) -> Array:
-        return self.fight(trials, lambda runs, odds: rng.multinomial(runs.astype(np.int64), odds))
+        return self.fight(
+            trials, lambda runs, tactic: rng.multinomial(runs.astype(np.int64), tactic.chances)
+        )
 
 
 def plan(operation: Operation, actions: Sequence[float]) -> Plan:
     """Work back from the last round to find the best tactic in every state."""
-    weakest_first = sorted(actions)
-    divisions = dict.fromkeys(
-        (tuple(sorted(order[defenders:])), tuple(sorted(order[:defenders])))
-        for defenders in range(len(actions) + 1)
-        for order in (weakest_first, weakest_first[::-1])
-    )
-    tactics = [Tactic(_successes(attack), _successes(defence)) for attack, defence in divisions]
+    tactics = _tactics(actions)
     winning = np.zeros((operation.progress + 1, operation.hits + 2))
     winning[-1] = 1
+    winning[:-1, :-1] = _WORTH_OF_LASTING
     choice = np.zeros((operation.rounds, operation.progress, operation.hits + 1), int)
     for round_ in reversed(range(operation.rounds)):
         prospects = np.array([_prospect(operation, tactic, winning) for tactic in tactics])
         choice[round_] = prospects.round(12).argmax(axis=0)  # on a tie, the fewest defend
         winning[:-1, :-1] = prospects.max(axis=0)
     return Plan(operation, tactics, choice)
+
+
+def _tactics(actions: Sequence[float]) -> list[Tactic]:
+    """Each number of defenders, taken from the weakest or from the strongest."""
+    weakest_first = sorted(range(len(actions)), key=actions.__getitem__)
+    tactics: dict[tuple[float, ...], Tactic] = {}
+    for count in range(len(actions) + 1):
+        for order in (weakest_first, weakest_first[::-1]):
+            defence = tuple(sorted(actions[index] for index in order[:count]))
+            if defence not in tactics:
+                attack = [actions[index] for index in order[count:]]
+                defenders = tuple(sorted(order[:count]))
+                tactics[defence] = Tactic(defenders, _successes(attack), _successes(defence))
+    return list(tactics.values())
 
 
 def _successes(actions: Sequence[float]) -> Array:
