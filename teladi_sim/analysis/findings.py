@@ -1,5 +1,6 @@
 """What an audit reports, for any game."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from teladi_sim.results.units import Unit
@@ -7,6 +8,8 @@ from teladi_sim.results.units import Unit
 Severity: TypeAlias = Literal["high", "medium", "low", "ok"]
 """`ok` is for a designer's target that is met."""
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+MISSED_TARGET = "target-missed"
 
 
 class Finding(NamedTuple):
@@ -25,3 +28,15 @@ class Finding(NamedTuple):
 def severity(value: float, *, medium: float, high: float) -> Severity:
     """Grade a fault by its size."""
     return "high" if value >= high else "medium" if value >= medium else "low"
+
+
+def faults(findings: Iterable[Finding]) -> dict[tuple[str, str], Finding]:
+    """The findings that are problems, by what identifies them."""
+    return {(f.kind, f.subject): f for f in findings if f.severity != "ok"}
+
+
+def mended_and_created(
+    before: Iterable[Finding], after: Iterable[Finding]
+) -> tuple[list[Finding], list[Finding]]:
+    old, new = faults(before), faults(after)
+    return [old[key] for key in old if key not in new], [new[key] for key in new if key not in old]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ from teladi_sim.inputs.errors import InputError, at
 
 if TYPE_CHECKING:
     from teladi_sim.results.result import Result
+
+_MOST_ROWS = 300
+_END_ROWS = 15
 
 
 def analysis(
@@ -57,9 +61,8 @@ def printer(style: str | None, output: str | None) -> Callable[["Result"], None]
 
     writers: dict[str, Callable[[Result], str]] = {"csv": export.as_csv, "json": export.as_json}
     if output is None:
-        return lambda result: click.echo(
-            writers.get(style or "", export.as_table)(result), nl=False
-        )
+        show = writers.get(style, export.as_table) if style else lambda r: export.as_table(_ends(r))
+        return lambda result: click.echo(show(result), nl=False)
     path = Path(output).expanduser()
     suffix = path.suffix.lower().removeprefix(".")
     if suffix == "toml":
@@ -67,3 +70,15 @@ def printer(style: str | None, output: str | None) -> Callable[["Result"], None]
     require_writable(path, overwrite=True)
     write = writers.get(style or suffix, export.as_table)
     return lambda result: write_whole(path, write(result).encode())
+
+
+def _ends(result: "Result") -> "Result":
+    """What fits on a screen or two, for someone who asked for no particular format."""
+    if len(result) <= _MOST_ROWS:
+        return result
+    note = (
+        f"These are the first and last {_END_ROWS} of {len(result):,} rows. "
+        "For all of them, give --format or --output."
+    )
+    about = replace(result.about, notes=(note, *result.about.notes))
+    return result.of(result.iloc[[*range(_END_ROWS), *range(-_END_ROWS, 0)]], about)

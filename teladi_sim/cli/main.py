@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from teladi_sim.cli import ad2309, adventure, teladi
+from teladi_sim.cli import ad2309, adventure, balance, teladi
 from teladi_sim.cli.command import analysis
 from teladi_sim.cli.options import SAMPLING, argument
+from teladi_sim.cli.starter import INIT
 from teladi_sim.inputs.errors import InputError
 
 BAD_INPUT = 2
@@ -18,10 +19,26 @@ _ROLL = analysis(
     "roll", "The odds of each total of DICE, such as 4d6kh3.", [argument("dice", "DICE"), *SAMPLING]
 )
 
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+def completion(shell: str) -> None:
+    """Print the script that gives SHELL tab completion.
+
+    For bash, add to ~/.bashrc: eval "$(teladi-sim completion bash)"
+    """
+    from click.shell_completion import shell_complete
+
+    shell_complete(main, {}, "teladi-sim", "_TELADI_SIM_COMPLETE", f"{shell}_source")
+
+
 SECTIONS: dict[str, list[click.Command]] = {
+    "Judge and mend a ruleset": balance.COMMANDS,
     "Odds": [_ROLL, *teladi.ODDS],
+    "Balance": teladi.BALANCE,
     "Adventures": adventure.COMMANDS,
     "The second game": ad2309.COMMANDS,
+    "Set-up": [INIT, completion],
 }
 
 

@@ -46,11 +46,9 @@ SAMPLING: Options = (
     option("--workers", "N", "Threads. All cores by default."),
     option("--scheduler", "ADDRESS", "Run on this Dask cluster."),
 )
-OUTPUT: Options = (
-    click.Option(
-        ["--format", "style"],
-        type=click.Choice(["table", "csv", "json"], case_sensitive=False),
-        help="A table by default, or as the output file's name suggests.",
-    ),
-    option("--output", "FILE", "Write here instead of to standard output."),
+FORMAT = click.Option(
+    ["--format", "style"],
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    help="A table by default, or as the output file's name suggests.",
 )
+OUTPUT: Options = (FORMAT, option("--output", "FILE", "Write here instead of to standard output."))

@@ -30,7 +30,7 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
         title,
         height=min(row * max(len(labels), 1), 6.6),
         left=text_width(ticks) + 0.2,
-        right=0.3,
+        right=0.45,
         series=list(series),
     )
     axes, rows = frame.axes, np.arange(len(labels))
@@ -59,6 +59,8 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
                     label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}"
                     axes.text(max(end, 0), y, label, va="center", size=7.5)
     axes.margins(x=0 if chart.stacked else 0.04 if chart.dots else 0.17)
+    if chart.unit == "chance" and not chart.series and np.isclose(chart.data[chart.value].sum(), 1):
+        axes.set_xlim(0, 1)  # shares of a whole: the scale holds still as a slider moves
     if not chart.dots:
         axes.axvline(0, color=style.INK, linewidth=0.6)
     axes.set_yticks(rows, ticks)

@@ -1,0 +1,54 @@
+"""What each game brings to the analyses that work on any ruleset."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from teladi_sim.analysis.findings import Finding
+from teladi_sim.inputs.ruleset import Ruleset
+from teladi_sim.results.result import Result
+from teladi_sim.teladi.ruleset import TeladiRules
+
+
+class Game(NamedTuple):
+    findings: Callable[[Any], list[Finding]]
+    audited_keys: tuple[str, ...]
+    measures: Callable[[Any], dict[str, float]]
+    """Named chances whose movement a designer cares about."""
+    measured: str
+    """What one of those is called."""
+    measured_keys: tuple[str, ...]
+    noise: Callable[[Any], float]
+    """How far a measure may be off."""
+    tune: Callable[..., Result]
+
+
+def game_of(rules: Ruleset) -> Game:
+    """Each game's analyses are imported only when it is asked about."""
+    return _teladi() if isinstance(rules, TeladiRules) else _ad2309()
+
+
+def _teladi() -> Game:
+    from teladi_sim.analysis.teladi.allocation import strength_by_build
+    from teladi_sim.analysis.teladi.audit import AUDITED_KEYS, findings
+    from teladi_sim.analysis.teladi.strength import STRENGTH_KEYS, sampling_noise
+    from teladi_sim.analysis.teladi.tune import tune_difficulty
+
+    return Game(
+        findings,
+        AUDITED_KEYS,
+        strength_by_build,
+        "build",
+        STRENGTH_KEYS,
+        sampling_noise,
+        tune_difficulty,
+    )
+
+
+def _ad2309() -> Game:
+    from teladi_sim.analysis.ad2309.audit import AUDITED_KEYS, findings
+    from teladi_sim.analysis.ad2309.compare import measures
+    from teladi_sim.analysis.ad2309.tune import tune_modifier
+
+    return Game(
+        findings, AUDITED_KEYS, measures, "chance", AUDITED_KEYS, lambda _: 0, tune_modifier
+    )

@@ -1,0 +1,128 @@
+"""The best way to spend experience, in tenths.
+
+Strength is a sum over stats, so the best of all allocations is found one stat at a time, as in a
+knapsack. That is exact, and it grows with the square of the budget instead of exploding.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from teladi_sim.analysis.teladi.strength import Yardstick
+from teladi_sim.dice.rolls import Array
+from teladi_sim.inputs.errors import InputError
+from teladi_sim.inputs.numbers import TENTH, scaled
+from teladi_sim.teladi.abilities import Ability
+from teladi_sim.teladi.character import ability_of, all_builds, capped, modifiers
+from teladi_sim.teladi.ruleset import TeladiRules
+
+MAX_WORK = 10**10  # builds × stats × tenths², some seconds' worth
+_PLACES = 12  # closer than this, two strengths are equal
+
+
+def budget(rules: TeladiRules) -> int:
+    """The starting experience, in tenths."""
+    return scaled(rules.creation.experience) // TENTH
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    worth: Array
+    """What each stat adds to strength, by stat, tenths spent on it, and character."""
+
+    @classmethod
+    def of(
+        cls,
+        yardstick: Yardstick,
+        starts: Array,
+        abilities: Sequence[Ability],
+        tenths: int,
+        *,
+        alone: bool = False,
+    ) -> Self:
+        """For characters with these modifiers (a row each) and abilities, up to `tenths`."""
+        rules = yardstick.rules
+        if starts.size * tenths**2 > MAX_WORK:
+            raise InputError(
+                f"creation.experience: {tenths / 10:g} points for {len(starts):,} builds of "
+                f"{len(rules.stats)} stats is past the limit of the allocation search"
+            )
+        holders: dict[Ability, list[int]] = {}
+        for index, ability in enumerate(abilities):
+            holders.setdefault(ability, []).append(index)
+        spent = np.arange(tenths + 1)[:, None] * TENTH
+        worth = np.empty((len(rules.stats), tenths + 1, len(starts)))
+        for ability, who in holders.items():
+            for number, stat in enumerate(rules.stats):
+                distinct_starts, start_of = np.unique(starts[who, number], return_inverse=True)
+                values, index_of = np.unique(
+                    capped(rules, spent + distinct_starts), return_inverse=True
+                )
+                curve = yardstick.worth(ability, stat, values, alone=alone)
+                worth[number][:, who] = curve[index_of][:, start_of]
+        return cls(worth)
+
+    @classmethod
+    def of_builds(cls, yardstick: Yardstick, tenths: int, *, alone: bool = False) -> Self:
+        """For every build, in the order of `all_builds`."""
+        rules = yardstick.rules
+        builds = all_builds(rules)
+        starts = np.array([modifiers(rules, build) for build in builds])
+        abilities = [ability_of(rules, build.role) for build in builds]
+        return cls.of(yardstick, starts, abilities, tenths, alone=alone)
+
+    @cached_property
+    def _best_so_far(self) -> list[Array]:
+        """For the first one, two, ... stats: the best they can add, by tenths and character."""
+        stages = [self.worth[0]]
+        for curve in self.worth[1:]:
+            before = stages[-1]
+            best = before + curve[0]
+            for spent in range(1, len(curve)):
+                np.maximum(best[spent:], before[:-spent] + curve[spent], out=best[spent:])
+            stages.append(best)
+        return stages
+
+    @property
+    def strength(self) -> Array:
+        """The best strength, by tenths spent in all and by character."""
+        return self._best_so_far[-1].round(_PLACES)
+
+    def spending(self, tenths: int) -> Array:
+        """An allocation that reaches that strength: tenths, by character and stat."""
+        stats, steps, characters = self.worth.shape
+        everyone, options = np.arange(characters), np.arange(steps)[:, None]
+        spent = np.zeros((characters, stats), int)
+        left = np.full(characters, tenths)
+        for stat in range(stats - 1, 0, -1):
+            totals = self.worth[stat] + self._best_so_far[stat - 1][left - options, everyone]
+            spent[:, stat] = np.where(options <= left, totals.round(_PLACES), -1).argmax(axis=0)
+            left -= spent[:, stat]
+        spent[:, 0] = left
+        return spent
+
+    def gains(self, spent: Array, more: int) -> Array:
+        """What `more` tenths on one stat would add to an allocation, by character and stat."""
+        stats, everyone = np.arange(spent.shape[1]), np.arange(len(spent))[:, None]
+        now, then = (self.worth[stats, spent + extra, everyone] for extra in (0, more))
+        return (then - now).round(_PLACES)
+
+
+def build_strengths(yardstick: Yardstick) -> Array:
+    """Each build's strength in a crew, with its starting experience best spent: faction × role."""
+    rules = yardstick.rules
+    return Search.of_builds(yardstick, budget(rules)).strength[-1].reshape(len(rules.factions), -1)
+
+
+def ranks(strengths: Array) -> Array:
+    """1 for the strongest. Equals share a rank."""
+    descending = np.sort(-strengths.round(_PLACES - 2))
+    return np.searchsorted(descending, -strengths.round(_PLACES - 2)) + 1
+
+
+def strength_by_build(rules: TeladiRules) -> dict[str, float]:
+    strengths = build_strengths(Yardstick(rules)).ravel().tolist()
+    return dict(zip(map(str, all_builds(rules)), strengths, strict=True))

@@ -1,0 +1,100 @@
+"""Faults in the check itself."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from teladi_sim.analysis.findings import Finding, severity
+from teladi_sim.analysis.teladi.reach import up_to_cap, wholes
+from teladi_sim.analysis.teladi.wording import amount
+from teladi_sim.inputs.numbers import SCALE, TENTH
+from teladi_sim.results import units
+from teladi_sim.teladi.check import PARTIAL, SUCCESS, chances
+from teladi_sim.teladi.ruleset import TeladiRules
+
+
+def _margin_fix(rules: TeladiRules) -> str:
+    margin = 1 if rules.check.ties == "fail" else 1.1  # a tie that succeeds is no longer a miss
+    return f"Count any total that misses by up to one point as a partial: check.partial = {margin}."
+
+
+def unreachable_partials(rules: TeladiRules) -> Iterator[Finding]:
+    values, difficulties = up_to_cap(rules, TENTH), rules.check.difficulties.tenths
+    possible = chances(rules, values[:, None], difficulties)[..., PARTIAL] > 0
+    whole_stat, whole_difficulty = values % SCALE == 0, difficulties % SCALE == 0
+    share = float(possible.mean())
+    overall = f"A partial is possible in only {units.chance(share, 0)} of all checks."
+    cases = {"stat": possible[whole_stat], "difficulty": possible[:, whole_difficulty]}
+    never = [name for name, cells in cases.items() if cells.size and not cells.any()]
+    for name in never:
+        yield Finding(
+            "partial-unreachable",
+            f"whole-number {name}",
+            "high",
+            share,
+            f"A whole-number {name} never gives a partial success. {overall}",
+            _margin_fix(rules),
+            "chance",
+        )
+    both = possible[whole_stat][:, whole_difficulty]
+    if not never and both.size and not both.any():
+        yield Finding(
+            "partial-needs-fraction",
+            "whole numbers",
+            "medium",
+            share,
+            f"A whole-number stat at a whole-number difficulty never gives a partial. {overall}",
+            _margin_fix(rules),
+            "chance",
+        )
+
+
+def fraction_cliff(rules: TeladiRules) -> Iterator[Finding]:
+    values, difficulties = wholes(up_to_cap(rules))[:-1], wholes(rules.check.difficulties.tenths)
+    before, after_tenth, after_point = (
+        chances(rules, values[:, None] + more, difficulties)[..., SUCCESS]
+        for more in (0, TENTH, SCALE)
+    )
+    jump = (after_tenth - before).round(12)
+    if jump.any() and np.array_equal(after_tenth, after_point):
+        row, column = np.unravel_index(jump[::-1].argmax(), jump.shape)
+        row = len(values) - 1 - row
+        yield Finding(
+            "fraction-cliff",
+            "whole-number difficulty",
+            severity(jump.max(), medium=0.04, high=0.1),
+            float(jump.max()),
+            "At whole-number difficulties, 0.1 experience buys as much as 1.0. Against difficulty "
+            f"{amount(difficulties[column])}, a stat of {amount(values[row])} succeeds "
+            f"{units.chance(before[row, column], 0)} of the time, and both "
+            f"{amount(values[row] + TENTH)} and {amount(values[row] + SCALE)} succeed "
+            f"{units.chance(after_tenth[row, column], 0)}.",
+            'Let a tie succeed, so that a step up costs the whole point: check.ties = "succeed".',
+            "points",
+        )
+
+
+def dead_zone(rules: TeladiRules) -> Iterator[Finding]:
+    ends, difficulties = up_to_cap(rules)[[0, -1]], rules.check.difficulties.tenths
+    novice, expert = chances(rules, ends[:, None], difficulties)[..., SUCCESS]
+    if ((novice > 0) & (expert < 1)).any():
+        return
+    limits = []
+    if (risky := difficulties[expert < 1]).size:
+        limits.append(f"cannot fail below difficulty {amount(risky[0])}")
+    else:
+        limits.append("cannot fail at any difficulty")
+    if (hopeless := difficulties[novice == 0]).size:
+        limits.append(f"a stat of 0 cannot succeed from {amount(hopeless[0])}")
+    yield Finding(
+        "dead-zone",
+        "novice and expert",
+        "high",
+        float(risky[0] if risky.size else difficulties[-1]) / SCALE,
+        f"No difficulty is a gamble for both a novice and an expert: a stat of {amount(ends[1])} "
+        f"{', and '.join(limits)}.",
+        "Use dice whose results spread wider than the cap, such as an exploding die "
+        '(check.dice = "1d6!"), or lower the cap.'
+        if hopeless.size
+        else "Raise check.difficulties to suit the dice.",
+    )

@@ -1,0 +1,120 @@
+"""Which crews are strongest?"""
+
+import math
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from teladi_sim.analysis.teladi.allocation import ranks
+from teladi_sim.analysis.teladi.strength import Yardstick
+from teladi_sim.dice.rolls import Array
+from teladi_sim.estimate.sampling import DEFAULT_SEED, stream
+from teladi_sim.inputs.names import listed
+from teladi_sim.inputs.numbers import scaled
+from teladi_sim.results import units
+from teladi_sim.results.charts import Bars, Heatmap
+from teladi_sim.results.result import About, Result
+from teladi_sim.rulesets import Rules, rules_for
+from teladi_sim.teladi.character import Build, Character, modifiers, speciality, with_experience
+from teladi_sim.teladi.ruleset import TeladiRules
+
+MOST_SEATS = 200_000
+"""Every crew is ranked while crews × roles is within this. Past it, a sample is."""
+_TOP_SHARE = 0.01
+_BATCH = 1024
+
+
+def crews(*, mix: str | None = None, rules: Rules = None) -> Result:
+    """Every `crew` of one member in each role, by `strength`.
+
+    Each member fills the role's stat up to the cap, and puts what is left into their next best.
+    """
+    rules = rules_for(TeladiRules, rules)
+    yardstick = Yardstick(rules, mix)
+    seats, strength = _ranked(yardstick)
+    labels = [[str(Build(faction, role)) for faction in rules.factions] for role in rules.roles]
+    members = [np.array(names, object)[seat] for names, seat in zip(labels, seats.T, strict=True)]
+    rank = ranks(strength)
+    top = seats[rank <= math.ceil(_TOP_SHARE * len(seats))]
+    names = list(rules.factions)
+    shares = np.array([np.bincount(seat, minlength=len(names)) / len(top) for seat in top.T]).T
+    overall = pd.Series(shares.mean(axis=1), pd.Index(names, name="faction"), name="share of seats")
+    overall = overall.sort_values(ascending=False, kind="stable")
+    possible = len(names) ** len(rules.roles)
+    best, worst = (listed((seat[i] for seat in members), most=5) for i in (0, -1))
+    grid = pd.DataFrame(shares, pd.Index(names, name="faction"), list(rules.roles))
+    about = About(
+        headline=f"The best of {len(seats):,} crews, at {units.chance(strength[0])}, is {best}. "
+        f"The worst, at {units.chance(strength[-1])}, is {worst}. {overall.index[0]} holds "
+        f"{units.chance(overall.iloc[0], 0)} of the seats in the top {len(top):,}.",
+        notes=(
+            f"These are a random sample of the {possible:.1e} crews there are."
+            if possible > len(seats)
+            else "",
+            *yardstick.notes,
+        ),
+        assumed=yardstick.assumed,
+        units={"strength": "chance"},
+        charts=(
+            Bars(
+                data=overall.reset_index(),
+                title=f"Each faction's share of the seats in the top {len(top):,} crews",
+                label="faction",
+                value="share of seats",
+            ),
+            Heatmap(
+                data=grid.reset_index().melt("faction", var_name="role", value_name="share"),
+                title="Who fills each role in those crews",
+                x="role",
+                y="faction",
+                value="share",
+            ),
+        ),
+    )
+    crew = list(map("; ".join, zip(*members, strict=True)))
+    return Result.of({"rank": rank, "strength": strength, "crew": crew}, about)
+
+
+def best_crew(yardstick: Yardstick) -> list[Character]:
+    rules, factions = yardstick.rules, list(yardstick.rules.factions)
+    seats = zip(_ranked(yardstick)[0][0], rules.roles, strict=True)
+    return [_member(rules, factions[seat], role) for seat, role in seats]
+
+
+def _member(rules: TeladiRules, faction: str, role: str) -> Character:
+    build = Build(faction, role)
+    start = modifiers(rules, build)
+    is_own = np.array(rules.stats) == speciality(rules, role)
+    order = np.lexsort((-start, ~is_own))
+    room = np.maximum(scaled(rules.creation.cap) - start[order], 0)
+    spent = np.empty_like(start)
+    spent[order] = np.diff(np.minimum(room.cumsum(), scaled(rules.creation.experience)), prepend=0)
+    return with_experience(rules, build, spent)
+
+
+def _ranked(yardstick: Yardstick) -> tuple[Array, Array]:
+    """Each crew's faction numbers by role, and its strength, strongest first."""
+    rules = yardstick.rules
+    factions, roles = len(rules.factions), len(rules.roles)
+    if factions**roles * roles <= MOST_SEATS:
+        seats = np.array(list(product(range(factions), repeat=roles)))
+    else:
+        sample = stream(DEFAULT_SEED, "crews").integers(0, factions, (MOST_SEATS // roles, roles))
+        seats = np.unique(sample, axis=0)
+    candidates = [[_member(rules, name, role) for name in rules.factions] for role in rules.roles]
+    strength = np.zeros(len(seats))
+    for stat in rules.stats:
+        scores = [
+            yardstick.scores(role[0].ability, stat, np.array([who.stats[stat] for who in role]))
+            for role in candidates
+        ]
+        for first in range(0, len(seats), _BATCH):
+            batch = seats[first : first + _BATCH].T
+            members = [
+                (role[0].ability, table[seat])
+                for role, table, seat in zip(candidates, scores, batch, strict=True)
+            ]
+            strength[first : first + _BATCH] += yardstick.together(stat, members)
+    order = np.argsort(-strength.round(10), kind="stable")
+    return seats[order], strength[order]

@@ -1,0 +1,64 @@
+"""Which difficulties are trivial for a crew, and which heroic?"""
+
+import pandas as pd
+
+from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.analysis.teladi.tune import best_odds, nearest_ranges
+from teladi_sim.analysis.teladi.who import Crew, crew_members
+from teladi_sim.analysis.teladi.wording import CHARACTER_KEYS, CHECK_KEYS, stat_name
+from teladi_sim.results import units
+from teladi_sim.results.charts import Heatmap
+from teladi_sim.results.result import About, Result
+from teladi_sim.rulesets import Rules, rules_for
+from teladi_sim.teladi.ruleset import TeladiRules
+
+RUNGS = {"trivial": 0.95, "easy": 0.8, "fair": 0.65, "tricky": 0.5, "hard": 0.33, "heroic": 0.15}
+_OUT_OF_REACH = 0.1
+
+
+def ladder(crew: Crew | None = None, *, rules: Rules = None) -> Result:
+    """For each `stat` and `rung`, the difficulties that come nearest to its `wanted` chance.
+
+    The member with the best odds rolls. Left out, the crew is one specialist in each role.
+    """
+    rules = rules_for(TeladiRules, rules)
+    members = crew_members(rules, crew)
+    odds = {stat: best_odds(rules, members, stat) for stat in rules.stats}
+    table = pd.DataFrame(
+        {"stat": stat, "rung": rung, "wanted": wanted}
+        | nearest_ranges(rules, odds[stat], wanted).iloc[0].to_dict()
+        for stat in rules.stats
+        for rung, wanted in RUNGS.items()
+    ).drop(columns="failure")
+    # A trivial check is only worth rolling at the top of its range.
+    table.insert(3, "difficulty", table["to"].where(table["success"] == 1, table["from"]))
+    typical = table.groupby("rung", sort=False)["difficulty"].quantile(0.5, interpolation="lower")
+    missed = table[(table["success"] - table["wanted"]).abs() > _OUT_OF_REACH]
+    shortfall = (
+        f" The dice cannot come near {len(missed)} of the {len(table)} rungs, such as "
+        f"{missed['rung'].iloc[0]} {stat_name(missed['stat'].iloc[0])}."
+        if len(missed)
+        else ""
+    )
+    about = About(
+        headline=f"For {'a crew of specialists' if crew is None else 'this crew'}, difficulty "
+        f"{units.number(typical['easy'])} is typically easy, {units.number(typical['tricky'])} an "
+        f"even chance and {units.number(typical['heroic'])} heroic.{shortfall}",
+        notes=stand_in_note(rules),
+        assumed=rules.assumed_among(*CHECK_KEYS, *CHARACTER_KEYS),
+        units=dict.fromkeys(("wanted", "success", "partial"), "chance"),
+        charts=(
+            Heatmap(
+                data=table.assign(
+                    stat=table["stat"].map(stat_name),
+                    rung=[f"{rung} {RUNGS[rung]:.0%}" for rung in table["rung"]],
+                ),
+                title="The difficulty to set for each rung, and the chance that it aims at",
+                x="rung",
+                y="stat",
+                value="difficulty",
+                unit="number",
+            ),
+        ),
+    )
+    return Result.of(table, about)

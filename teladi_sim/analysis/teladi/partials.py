@@ -1,0 +1,45 @@
+"""Where can a partial success happen?"""
+
+import pandas as pd
+
+from teladi_sim.analysis.teladi.odds_map import MAP_KEYS, odds_table
+from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.results import units
+from teladi_sim.results.charts import Heatmap
+from teladi_sim.results.result import About, Result
+from teladi_sim.rulesets import Rules, rules_for
+from teladi_sim.teladi.ruleset import TeladiRules
+
+
+def partials(*, rules: Rules = None) -> Result:
+    """How often a partial is `possible`, and its `average` chance, for whole and other numbers."""
+    rules = rules_for(TeladiRules, rules)
+    odds = odds_table(rules)
+    sorts = {
+        name: (odds[name] % 1 == 0).map({True: "whole", False: "with a fraction"})
+        for name in ("stat", "difficulty")
+    }
+    cells = pd.DataFrame({**sorts, "possible": odds["partial"] > 0, "average": odds["partial"]})
+    table = cells.groupby(list(sorts), sort=False).mean().reset_index()
+    never = [
+        f"a whole-number {name}"
+        for name in sorts
+        if not cells.loc[cells[name] == "whole", "possible"].any()
+    ]
+    about = About(
+        headline=f"A partial success is possible on {units.chance(cells['possible'].mean(), 0)} "
+        "of the map." + (f" It never happens with {' or '.join(never)}." if never else ""),
+        notes=stand_in_note(rules),
+        assumed=rules.assumed_among(*MAP_KEYS),
+        units={"possible": "chance", "average": "chance"},
+        charts=(
+            Heatmap(
+                data=odds[["stat", "difficulty", "partial"]],
+                title="Chance of a partial success",
+                x="difficulty",
+                y="stat",
+                value="partial",
+            ),
+        ),
+    )
+    return Result.of(table, about)

@@ -1,0 +1,34 @@
+"""The values that a stat can have at the table."""
+
+import numpy as np
+
+from teladi_sim.dice.rolls import Array
+from teladi_sim.inputs.numbers import SCALE, scaled
+from teladi_sim.teladi.character import Build, capped, modifiers
+from teladi_sim.teladi.ruleset import TeladiRules
+
+
+def lowest_value(rules: TeladiRules, stat: str) -> int:
+    """The least that any build starts with."""
+    column = rules.stats.index(stat)
+    faction = min(modifiers(rules, Build(name, None))[column] for name in rules.factions)
+    role = min(modifiers(rules, Build(None, name))[column] for name in rules.roles)
+    return int(capped(rules, faction + role))
+
+
+def values_between(low: int, high: int, step: int) -> Array:
+    """Both ends, and every multiple of `step` between them."""
+    return np.union1d(np.arange(-(-low // step) * step, high, step), [low, high])
+
+
+def reachable(rules: TeladiRules, stat: str, step: int = SCALE) -> Array:
+    """From the lowest start up to the cap, which anyone may reach in time."""
+    return values_between(lowest_value(rules, stat), scaled(rules.creation.cap), step)
+
+
+def up_to_cap(rules: TeladiRules, step: int = SCALE) -> Array:
+    return values_between(0, scaled(rules.creation.cap), step)
+
+
+def wholes(values: Array) -> Array:
+    return values[values % SCALE == 0]

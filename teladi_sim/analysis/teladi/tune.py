@@ -1,0 +1,116 @@
+"""Which difficulty gives a character or a crew a wanted chance?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.analysis.teladi.who import Crew, Experience, character, crew_members
+from teladi_sim.analysis.teladi.wording import CHECK_KEYS, keys_of, stat_name
+from teladi_sim.dice.rolls import Array
+from teladi_sim.inputs.errors import InputError
+from teladi_sim.inputs.names import pick
+from teladi_sim.inputs.numbers import SCALE, Number
+from teladi_sim.results import units
+from teladi_sim.results.charts import Lines
+from teladi_sim.results.result import About, Result
+from teladi_sim.teladi.character import Character
+from teladi_sim.teladi.check import OUTCOMES, PARTIAL, SUCCESS, chances, rolls_for
+from teladi_sim.teladi.ruleset import TeladiRules
+
+NEAR_ENOUGH = 0.005
+
+
+def tune_difficulty(
+    chance: float,
+    *,
+    rules: TeladiRules,
+    stat: str | None = None,
+    value: Number | None = None,
+    faction: str | None = None,
+    role: str | None = None,
+    xp: Experience | None = None,
+    crew: Crew | None = None,
+    repeat_repair: bool = False,
+) -> Result:
+    """The ranges of difficulty whose chance of success comes nearest, the best first."""
+    if stat is None:
+        raise InputError("stat: name the stat that is checked")
+    stat = pick(stat, rules.stats, "stat")
+    if crew is None:
+        members = [character(rules, value, faction, role, xp)]
+    elif any(part is not None for part in (value, faction, role, xp)):
+        raise InputError("give a crew or one character, not both")
+    else:
+        members = crew_members(rules, crew)
+    odds = best_odds(rules, members, stat, repeat_repair=repeat_repair)
+    table = nearest_ranges(rules, odds, chance)
+    best = table.iloc[0]
+    gives = f"success {units.chance(best['success'])}, partial {units.chance(best['partial'])}"
+    advice = f"difficulty {range_text(best['from'], best['to'])} ({gives})"
+    curve = pd.DataFrame(
+        {
+            "difficulty": rules.check.difficulties.tenths / SCALE,
+            "success": odds[:, SUCCESS],
+            "success or partial": odds[:, SUCCESS] + odds[:, PARTIAL],
+        }
+    )
+    keys = [key for member in members for key in keys_of(member.build)]
+    about = About(
+        headline=f"For {units.chance(chance)} in {stat_name(stat)}, use {advice}."
+        if abs(best["success"] - chance) <= NEAR_ENOUGH
+        else f"The dice cannot reach {units.chance(chance)} in {stat_name(stat)} at any "
+        f"difficulty. The nearest is {advice}.",
+        notes=stand_in_note(rules),
+        assumed=rules.assumed_among(*CHECK_KEYS, *keys, *["repair"] * repeat_repair),
+        units=dict.fromkeys(OUTCOMES, "chance"),
+        charts=(
+            Lines(
+                data=curve.melt("difficulty", var_name="outcome", value_name="chance"),
+                title=f"{stat_name(stat)} at each difficulty. The dotted line is the wanted chance",
+                x="difficulty",
+                y="chance",
+                series="outcome",
+                style="steps",
+                level=chance,
+            ),
+        ),
+    )
+    return Result.of(table, about)
+
+
+def best_odds(
+    rules: TeladiRules, members: Sequence[Character], stat: str, *, repeat_repair: bool = False
+) -> Array:
+    """By difficulty and outcome, when the member with the best odds rolls."""
+    difficulties = rules.check.difficulties.tenths
+    rolls = [
+        rolls_for(rules, member.ability, stat, member.stats[stat], repeat_repair=repeat_repair)
+        for member in members
+    ]
+    odds = np.array(
+        [
+            chances(rules, m.stats[stat], difficulties, n)
+            for m, n in zip(members, rolls, strict=True)
+        ]
+    )
+    ranked = np.lexsort((odds[..., PARTIAL], odds[..., SUCCESS].round(12)), axis=0)
+    return odds[ranked[-1], np.arange(difficulties.size)]
+
+
+def nearest_ranges(rules: TeladiRules, odds: Array, chance: float) -> pd.DataFrame:
+    """Runs of difficulties with the same odds. Those where a partial is possible come first."""
+    difficulties = rules.check.difficulties.tenths / SCALE
+    first = np.flatnonzero(np.diff(odds.round(12), axis=0, prepend=-1).any(axis=1))
+    last = np.append(first[1:], len(odds)) - 1
+    distance = np.abs(odds[first, SUCCESS] - chance).round(12)
+    nearest = np.flatnonzero(distance == distance.min())
+    nearest = nearest[np.argsort(odds[first[nearest], PARTIAL] == 0, kind="stable")]
+    outcomes = dict(zip(OUTCOMES, odds[first[nearest]].T, strict=True))
+    ends = {"from": difficulties[first[nearest]], "to": difficulties[last[nearest]]}
+    return pd.DataFrame(ends | outcomes)
+
+
+def range_text(low: float, high: float) -> str:
+    return units.number(low) if low == high else f"{units.number(low)} to {units.number(high)}"

@@ -1,0 +1,80 @@
+"""Before and after: one ruleset against another of the same game."""
+
+from collections import Counter
+
+import pandas as pd
+
+from teladi_sim.analysis.audit import audit
+from teladi_sim.analysis.compare import compare
+from teladi_sim.analysis.edits import edits
+from teladi_sim.analysis.teladi.builds import builds
+from teladi_sim.analysis.teladi.odds_map import odds_map
+from teladi_sim.analysis.teladi.partials import partials
+from teladi_sim.analysis.verdict import verdict
+from teladi_sim.inputs.ruleset import Ruleset
+from teladi_sim.pdf.document import (
+    Block,
+    Chapter,
+    Document,
+    Figure,
+    Lead,
+    Paragraph,
+    Table,
+    section,
+)
+from teladi_sim.results.charts import Bars
+from teladi_sim.teladi.ruleset import TeladiRules
+
+_MOST_EDITS = 14
+
+
+def document(name: str, before: Ruleset, after: Ruleset) -> Document:
+    chapters = [
+        Chapter("Before and after", lambda: summary(before, after)),
+        Chapter("What changed", lambda: section(compare(before, after), rows=60)),
+    ]
+    if isinstance(after, TeladiRules):
+        chapters.append(Chapter("The odds and the builds", lambda: _in_pairs(before, after)))
+    chapters.append(Chapter("What is left", lambda: section(audit(rules=after), charts=[])))
+    return Document(name, after.name, f"Compared with {before.name}", chapters)
+
+
+def summary(before: Ruleset, after: Ruleset) -> list[Block]:
+    """The conclusion, the problems of each kind before and after, and the edits."""
+    comparison, edited = compare(before, after).about, edits(before, after)
+    counts = {"before": _problems(before), "after": _problems(after)}
+    kinds = counts["before"] | counts["after"]
+    problems = pd.DataFrame(
+        [(kind, when, found[kind]) for when, found in counts.items() for kind in kinds],
+        columns=["kind", "ruleset", "problems"],
+    )
+    chart = Bars(
+        data=problems,
+        title="Problems of each kind",
+        label="kind",
+        value="problems",
+        series="ruleset",
+        unit="number",
+    )
+    return [
+        Lead(f"{edited.about.headline} {comparison.headline}"),
+        Paragraph(f"Before. {verdict(rules=before).about.headline}"),
+        Paragraph(f"After. {verdict(rules=after).about.headline}"),
+        Figure(chart, comparison.basis),
+        Table(edited, _MOST_EDITS),
+    ]
+
+
+def _problems(rules: Ruleset) -> Counter[str]:
+    findings = audit(rules=rules)
+    return Counter(findings.loc[findings["severity"] != "ok", "kind"])
+
+
+def _in_pairs(before: Ruleset, after: Ruleset) -> list[Block]:
+    questions = {"Success": odds_map, "Partial success": partials, "Builds": builds}
+    return [
+        block
+        for title, question in questions.items()
+        for when, rules in (("before", before), ("after", after))
+        for block in section(question(rules=rules), heading=f"{title}, {when}", charts=[0], rows=0)
+    ]

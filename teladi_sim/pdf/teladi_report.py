@@ -1,0 +1,199 @@
+"""The Teladi Gain balance report: which chapters it has, and what each shows."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import pandas as pd
+
+from teladi_sim.analysis.audit import audit
+from teladi_sim.analysis.teladi.abilities import abilities
+from teladi_sim.analysis.teladi.board import board
+from teladi_sim.analysis.teladi.builds import builds
+from teladi_sim.analysis.teladi.crews import crews
+from teladi_sim.analysis.teladi.cross_check import cross_check
+from teladi_sim.analysis.teladi.factions import factions
+from teladi_sim.analysis.teladi.flips import READINGS, current
+from teladi_sim.analysis.teladi.growth import growth
+from teladi_sim.analysis.teladi.ladder import ladder
+from teladi_sim.analysis.teladi.mixes import mixes
+from teladi_sim.analysis.teladi.next_experience import next_experience
+from teladi_sim.analysis.teladi.odds_map import odds_map
+from teladi_sim.analysis.teladi.partials import partials
+from teladi_sim.analysis.teladi.readings import readings
+from teladi_sim.analysis.teladi.rebalance import rebalance
+from teladi_sim.analysis.teladi.round_trips import round_trips
+from teladi_sim.analysis.teladi.spotlight import spotlight
+from teladi_sim.analysis.teladi.sweep import sweep
+from teladi_sim.analysis.teladi.trade import AS_READ, trade
+from teladi_sim.analysis.teladi.vote_power import vote_power
+from teladi_sim.analysis.verdict import verdict
+from teladi_sim.estimate.sampling import SamplingOptions
+from teladi_sim.inputs.ruleset import Ruleset
+from teladi_sim.pdf import adventure_chapter, changes
+from teladi_sim.pdf.document import (
+    Block,
+    Chapter,
+    Document,
+    Figure,
+    Heading,
+    Lead,
+    Paragraph,
+    Points,
+    Table,
+    section,
+)
+from teladi_sim.results import units
+from teladi_sim.results.result import About, Result
+from teladi_sim.teladi.ruleset import TeladiRules
+
+_FACTIONS_ON_THE_FRONT_PAGE = 9
+
+
+def document(
+    name: str, rules: TeladiRules, pair: tuple[Ruleset, Ruleset], sampling: SamplingOptions
+) -> Document:
+    """`pair` is the before and the after that the report closes with."""
+    checks = cache(lambda: sweep(rules=rules, **sampling))
+
+    def chapter(title: str, blocks: Callable[[TeladiRules], list[Block]]) -> Chapter:
+        return Chapter(title, partial(blocks, rules))
+
+    chapters = [
+        chapter("The verdict", _verdict),
+        chapter("The check", _check),
+        Chapter("Specialists", lambda: section(checks(), rows=0)),
+        chapter("Builds", _builds),
+        chapter("Factions", _factions),
+        Chapter("A smaller gap between factions", lambda: section(rebalance(rules=rules))),
+        chapter("Abilities", _abilities),
+        chapter("Experience", _experience),
+        chapter("Crews", _crews),
+        Chapter("Boarding", lambda: section(board(rules=rules, **sampling), _BOARDING)),
+        chapter("Trade", _trade),
+        Chapter("Votes", lambda: section(vote_power(rules=rules), _POWER)),
+        Chapter("Setting difficulties", lambda: section(ladder(rules=rules), _LADDER, rows=0)),
+        adventure_chapter.chapter(rules, sampling),
+        chapter("Readings, assumptions and errata", _readings),
+        Chapter("Every finding", lambda: section(audit(rules=rules))),
+        Chapter("Method", lambda: section(cross_check(rules, checks(), sampling), _METHOD)),
+        Chapter("Before and after", lambda: changes.summary(*pair)),
+    ]
+    return Document(name, rules.name, "Balance report", chapters)
+
+
+_STRENGTH = (
+    "Strength is the expected success of a crew in which the build joins ordinary crewmates, over "
+    "a mix of checks, trades and boarding rounds. The best member rolls, except in checks that "
+    "fall on someone at random. 'Alone' is the same with nobody else, so it can be higher or lower."
+)
+_BOARDING = (
+    "The game's text has no boarding rules, so this whole model is assumed. The party is one "
+    "specialist in each role, who attack or defend as serves them best."
+)
+_POWER = "A voter's power is how far they move the result by changing sides."
+_LADDER = (
+    "The crew is one all-in specialist in each role, with no faction's modifiers, and the member "
+    "with the best odds rolls. Where a difficulty allows a partial success, it is preferred."
+)
+_METHOD = (
+    "Every rule is counted twice: over all the ways its dice can fall, and over dice that are "
+    "really rolled. About 95% of exact figures should lie inside the simulated interval. 'Beyond "
+    "luck' counts those that are further out than chance explains, allowing for their number."
+)
+
+
+def _verdict(rules: TeladiRules) -> list[Block]:
+    worst, ranking = verdict(rules=rules), builds(rules=rules).about
+    points = [
+        (f"{kind.replace('-', ' ').capitalize()} ({level}).", finding, f"Fix: {fix}")
+        for kind, level, finding, fix in worst[["kind", "severity", "finding", "fix"]].to_numpy()
+    ]
+    blocks: list[Block] = [Lead(worst.about.headline), Points(points), Paragraph(ranking.headline)]
+    if len(rules.factions) <= _FACTIONS_ON_THE_FRONT_PAGE and len(rules.roles) <= 8:
+        return [*blocks, Figure(ranking.charts[0], ranking.basis)]
+    return [*blocks, Paragraph(ranking.basis, small=True)]
+
+
+def _check(rules: TeladiRules) -> list[Block]:
+    return [
+        *section(odds_map(rules=rules), rows=0),
+        *section(partials(rules=rules), heading="Where a partial success can happen"),
+    ]
+
+
+def _builds(rules: TeladiRules) -> list[Block]:
+    columns = (
+        "The allocation is the best way to spend the starting experience. The last two columns are "
+        "about a build that goes all in on its role's stat: what the cap takes from it, and a "
+        "faction that can match it in every stat and beat it in one."
+    )
+    return [
+        *section(builds(rules=rules), _STRENGTH, columns),
+        *section(mixes(rules=rules), heading="Does it hold in every campaign?", rows=0),
+    ]
+
+
+def _factions(rules: TeladiRules) -> list[Block]:
+    return section(factions(rules=rules), "The best and worst ranks are over all the mixes.")
+
+
+def _abilities(rules: TeladiRules) -> list[Block]:
+    how = (
+        "Each ability is taken away, and the build spends its experience anew. The strength that "
+        "it loses is set against what a first point of experience adds."
+    )
+    return section(abilities(rules=rules), how)
+
+
+def _experience(rules: TeladiRules) -> list[Block]:
+    return [
+        *section(next_experience(rules=rules)),
+        *section(growth(rules=rules), heading="As experience grows", rows=0),
+    ]
+
+
+def _crews(rules: TeladiRules) -> list[Block]:
+    ranked = crews(rules=rules)
+    each_end = 5 if len(rules.roles) <= 8 else 2
+    ends = pd.concat([ranked.head(each_end), ranked.tail(each_end)]).drop_duplicates()
+    who = "Each member fills their role's stat up to the cap, and the rest goes to their next best."
+    return [
+        *section(ranked, who, table=Result.of(ends, ranked.about)),
+        *section(spotlight(rules=rules), heading="Who gets to roll", rows=0),
+    ]
+
+
+def _trade(rules: TeladiRules) -> list[Block]:
+    gains = trade(rules=rules)
+    as_read = gains[(gains["reading"] == AS_READ) & (gains["value"] % 1 == 0)]
+    loop = (
+        "A round trip buys with the whole account and resells on the spot, negotiating both "
+        "times. The stopping spread is the per cent below its price at which a ware must resell "
+        "for that to gain nothing."
+    )
+    return [
+        *section(gains, table=as_read.drop(columns="reading")),
+        *section(round_trips(rules=rules), loop, heading="Buying and reselling"),
+    ]
+
+
+def _readings(rules: TeladiRules) -> list[Block]:
+    used = [
+        (
+            key,
+            units.written(current(rules, key)),
+            "assumed" if key in rules.assumed else "sourced",
+            asks,
+        )
+        for key, asks in READINGS.items()
+    ]
+    tables = {
+        "The readings used": pd.DataFrame(used, columns=["reading", "value", "basis", "question"]),
+        "Every assumed value": pd.DataFrame(list(rules.assumed.items()), columns=["key", "why"]),
+    }
+    blocks = section(readings(rules=rules))
+    for heading, table in tables.items():
+        blocks += [Heading(heading), Table(Result.of(table, About()))]
+    if rules.errata:
+        blocks += [Heading("Errata"), Points([("", erratum, "") for erratum in rules.errata])]
+    return blocks
