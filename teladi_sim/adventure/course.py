@@ -28,7 +28,7 @@ class Step:
     chances: Array
     """By throw and outcome."""
     ways: list[int]
-    """The position or ending that each outcome leads to; just one, if they all lead the same way."""
+    """The position or ending that each outcome leads to. Just one, if they all agree."""
     loop_end: int
 
 

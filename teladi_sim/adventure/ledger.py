@@ -49,6 +49,9 @@ class Ledger:
     def total(self) -> float:
         return self.weight(*Ending)
 
+    def chance(self, ending: Ending) -> float:
+        return self.weight(ending) / self.total
+
     def weight(self, *endings: Ending) -> float:
         return sum(weight for (_, ending), weight in self.endings.items() if ending in endings)
 

@@ -9,7 +9,7 @@ from teladi_sim.adventure.course import Step
 from teladi_sim.adventure.runs import Runs
 from teladi_sim.dice.rolls import Array
 
-MAX_STATES = 400_000
+MAX_STATES = 200_000
 MAX_WORK = 4_000_000
 """Rows, added up over every event that is played: some tenths of a second."""
 NEGLIGIBLE = 1e-20
@@ -76,9 +76,10 @@ class Sampled(Method):
     def split(self, runs: Runs, step: Step, throw: Array | int) -> tuple[Runs, Array]:
         if runs.weights is not None:
             return _shared(runs, self.rng.multinomial(runs.weights, step.chances[throw]))
-        lots = self.rng.random(len(runs))
-        first, *others = (_outcomes(chances, lots) for chances in step.chances)
-        outcome = np.choose(throw, [first, *others]) if others else first
+        lots = self.rng.bit_generator.random_raw(-(-len(runs) // 2)).view(np.uint32)[: len(runs)]
+        outcome, *others = (_outcomes(chances, lots) for chances in step.chances)
+        for number, other in enumerate(others, 1):
+            outcome += (other - outcome) * (throw == number)  # much quicker than np.choose
         return runs, outcome.astype(np.intp)
 
 
@@ -88,11 +89,11 @@ def _shared(runs: Runs, shares: Array) -> tuple[Runs, Array]:
 
 
 def _outcomes(chances: Array, lots: Array) -> Array:
-    edges = chances.cumsum()
-    edges = edges[:-1] / edges[-1]
+    """A lot has 32 bits, so each chance is met to within 1e-9, and 0 and 1 exactly."""
+    edges = (chances.cumsum()[:-1] * 2**32).round().astype(np.int64)
     if edges.size > _MOST_COMPARED:
         return edges.searchsorted(lots, side="right")
     outcome = np.zeros(lots.size, np.uint8)
-    for edge in edges:
+    for edge in edges.tolist():
         outcome += (lots >= edge).view(np.uint8)
     return outcome

@@ -100,12 +100,18 @@ class Stepper:
         """Time is the events played or, in a campaign, the adventures."""
         if not self._history:
             return
-        for time in np.unique(runs[PLAYED]).tolist() if self._by_event else [legs_played]:
-            late = self._by_event and time > _EVERY_EVENT_UNTIL
-            wait = -time % _THEN_EVERY if late else 0
+        if not self._by_event:
+            history[legs_played].append(self._accounts(runs))
+            return
+        accounts = Runs({CREDITS: runs[CREDITS]}, runs.weights)
+        order, counts = runs[PLAYED].argsort(kind="stable"), np.bincount(runs[PLAYED])
+        times = counts.nonzero()[0]
+        for time, rows in zip(
+            times.tolist(), np.split(order, counts[times].cumsum()), strict=False
+        ):
+            wait = -time % _THEN_EVERY if time > _EVERY_EVENT_UNTIL else 0
             if not wait or history is self._ended:
-                part = runs.take((runs[PLAYED] == time).nonzero()[0]) if self._by_event else runs
-                history[time + wait].append(self._accounts(part))
+                history[time + wait].append(self._accounts(accounts.take(rows)))
 
     def _accounts(self, runs: Runs) -> Tally:
         return tallied(runs[CREDITS], runs.weights, rounded=self._rounded)

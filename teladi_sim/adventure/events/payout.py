@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from typing import Annotated, Literal, Self
 
@@ -10,7 +11,7 @@ from pydantic import Field, model_validator
 
 from teladi_sim.adventure.events.event import Event
 from teladi_sim.adventure.faces import rolled, shown
-from teladi_sim.adventure.money import Amount, fraction, times
+from teladi_sim.adventure.money import MAX_CREDITS, Amount, fraction, in_common, times
 from teladi_sim.adventure.runs import CREDITS, PAID, Runs
 from teladi_sim.adventure.stage import Scene, Stage, Throw, Told
 from teladi_sim.dice.exact import exact
@@ -27,6 +28,7 @@ from teladi_sim.teladi.ruleset import TeladiRules
 
 _RESULTS = np.array([vote.OUTCOMES[name] for name in ("for", "against", "tie")])
 """The first proposal wins, the second wins, or neither does."""
+_NOTHING = Fraction(0), 0
 
 
 class Proposal(Model):
@@ -45,10 +47,12 @@ class Proposal(Model):
             return f"pay out {units.credits(self.amount or 0)}"
         return f"pay out {units.number(100 * self.share)}%"
 
-    def taken_from(self, account: Array) -> Array:
+    @property
+    def terms(self) -> tuple[Fraction, int]:
+        """The share of the account that it takes, and the most that this may come to."""
         if self.share is None:
-            return np.minimum(account, self.amount or 0)
-        return times(account, *fraction(self.share).as_integer_ratio(), nearest=True)
+            return Fraction(1), self.amount or 0
+        return fraction(self.share), MAX_CREDITS
 
 
 class Payout(Event):
@@ -73,26 +77,31 @@ class Payout(Event):
             values = (tuple(one.character.stats[stat] for one in side) for side in sides)
             ballot, chances = scene.once(_ballot, *values)
             throw = Throw(chances, voters, partial(_tell, ballot, names), exact(ballot) is not None)
+        shares, most = zip(*(one.terms for one in self.proposals), _NOTHING, strict=True)
+        parts, whole = in_common(shares)
         return _Transfer(
             outcomes=[*map(str, self.proposals), "tie"][: throw.chances.size],
             throws=[throw],
             reads=("vote",) if throw.rollers else (),
-            proposals=self.proposals,
+            parts=parts,
+            whole=whole,
+            most=np.array(most),
             members=len(scene.crew),
         )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Transfer(Stage):
-    proposals: Sequence[Proposal]
+    parts: Array
+    """Each outcome's share of the account, out of `whole`."""
+    whole: int
+    most: Array
     members: int
 
     def apply(self, runs: Runs, outcome: Array) -> None:
         """What does not divide evenly stays in the company account."""
-        total = np.zeros(len(runs), np.int64)
-        for number, proposal in enumerate(self.proposals):
-            total += proposal.taken_from(runs[CREDITS]) * (outcome == number)
-        each = total // self.members
+        total = times(runs[CREDITS], self.parts.take(outcome), self.whole, nearest=True)
+        each = np.minimum(total, self.most.take(outcome)) // self.members
         runs.add(CREDITS, each * -self.members)
         runs.add(PAID, each)
 

@@ -1,6 +1,5 @@
 """Trades: in bulk through the company account and the hold, or through a member's own account."""
 
-import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -12,7 +11,7 @@ from pydantic import model_validator
 from teladi_sim.adventure.crew import Player
 from teladi_sim.adventure.events.event import Event
 from teladi_sim.adventure.faces import rolled, shown
-from teladi_sim.adventure.money import MAX_CREDITS, times
+from teladi_sim.adventure.money import MAX_CREDITS, in_common, times
 from teladi_sim.adventure.runs import CREDITS, Column, Runs
 from teladi_sim.adventure.stage import Scene, Stage, Throw, Told
 from teladi_sim.dice.exact import exact
@@ -25,6 +24,7 @@ from teladi_sim.inputs.names import fold
 from teladi_sim.inputs.numbers import SCALE, scaled
 from teladi_sim.results.units import gain, number
 from teladi_sim.teladi.negotiation import PER_CENT, Side, haggle
+from teladi_sim.teladi.rounding import whole_number
 from teladi_sim.teladi.ruleset import TeladiRules
 
 MAX_PRICE = 10**10
@@ -129,12 +129,12 @@ class _Sale(_Deal):
 def _negotiation(
     scene: Scene, candidates: list[Player], side: Side
 ) -> tuple[tuple[int, ...], Throw]:
-    """The gains that can come up. The best negotiator rolls, and only if that is expected to pay."""
+    """The gains that can come up. The best negotiator rolls, if that is expected to pay."""
     stat = scene.rules.negotiation.stat
 
     def haggling(one: Player) -> tuple[Roll, Tally]:
-        twice = one.character.ability.negotiates_twice
-        return scene.once(_haggling, one.character.stats[stat], twice, side)
+        value = whole_number(one.character.stats[stat], scene.rules.negotiation.fractions) * SCALE
+        return scene.once(_haggling, value, one.character.ability.negotiates_twice, side)
 
     best = max(candidates, key=lambda one: haggling(one)[1].mean)
     roll, gains = haggling(best)
@@ -156,10 +156,7 @@ def _prices(rules: TeladiRules, base: int, side: Side, gains: tuple[int, ...]) -
     if side == "sell":
         price *= 1 - Fraction(scaled(rules.trade.spread), 100 * SCALE)
     moves = [Fraction(won if side == "sell" else -won, 100 * PER_CENT) for won in gains]
-    prices = [price * (1 + move) for move in moves]
-    per = math.lcm(*(each.denominator for each in prices))
-    whole_prices = [int(each * per) for each in prices]
-    return np.array(whole_prices, np.int64 if max(whole_prices) < 2**62 else object), per
+    return in_common([price * (1 + move) for move in moves])
 
 
 def _tell(roll: Roll, gains: Array, skill: str, rng: np.random.Generator) -> Told:

@@ -54,12 +54,12 @@ def builds_in_play(
         notes += (f"{count} of the {len(table):,} builds were played, spread along the ranking.",)
         table = table.iloc[np.linspace(0, len(table) - 1, count).round().astype(int)]
     table = table.reset_index(drop=True)
-    candidates = table[["faction", "role"]].to_dict("records")
+    candidates = list(zip(table["faction"], table["role"], strict=True))
     seats = [(one, member.name) for one in adventures for member in one.crew]
     courses = [
-        planner.course(one.with_member(name, **build, xp=SPECIALIST, learns=[]))
+        planner.course(one.with_member(name, faction=faction, role=role, xp=SPECIALIST, learns=[]))
         for one, name in seats
-        for build in candidates
+        for faction, role in candidates
     ]
     streams = [f"seat {seat}" for seat in range(len(seats)) for _ in candidates]
     answers = comparing.compared(courses, sampling, streams)
@@ -110,7 +110,7 @@ def _headline(table: pd.DataFrame, chances: pd.Series) -> str:
     if chances.max() - chances.min() <= comparing.luck(table):
         return f"Every build wins about {units.chance(chances.mean())}, so play cannot rank them."
     names = table["faction"] + " " + table["role"]
-    best, worst = chances.idxmax(), chances.idxmin()
+    best, worst = int(chances.argmax()), int(chances.argmin())
     extremes = (
         f"{names[best]} (ranked {table['rank'][best]} on paper) wins most, "
         f"{units.chance(chances[best])}, and {names[worst]} (ranked {table['rank'][worst]}) least, "
@@ -121,6 +121,6 @@ def _headline(table: pd.DataFrame, chances: pd.Series) -> str:
     agreement = chances.rank().corr(table["rank"].rank(ascending=False))
     verdict = next(text for least, text in _VERDICTS.items() if round(agreement, 2) >= least)
     return (
-        f"The build ranking {verdict} in play: the two orders agree by {units.number(agreement, 2)}, "
-        f"where 1 is the same order and 0 is chance. {extremes}"
+        f"The build ranking {verdict} in play: the two orders agree by "
+        f"{units.number(agreement, 2)}, where 1 is the same order and 0 is chance. {extremes}"
     )

@@ -1,6 +1,7 @@
 """Playing many versions of one adventure, side by side."""
 
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from teladi_sim.adventure.course import Course
 from teladi_sim.adventure.methods import MAX_WORK
 from teladi_sim.adventure.routes import Ending
 from teladi_sim.analysis.adventure import estimates
+from teladi_sim.estimate.intervals import Z95
 from teladi_sim.estimate.progress import progress_bar
 from teladi_sim.estimate.sampling import DEFAULT_TRIALS, Sampling, SamplingOptions
 from teladi_sim.results import units
@@ -17,7 +19,7 @@ from teladi_sim.results.result import CHANCE_ESTIMATE, best_known
 from teladi_sim.results.units import Unit
 
 UNITS: dict[str, Unit] = {**CHANCE_ESTIMATE, "difference": "points", "profit": "credits"}
-COLUMNS_NOTE = "The estimate is the chance to win. Profit is the mean gain of the company and the crew together."
+COLUMNS_NOTE = "Chances are of winning. Profit is the mean gain of company and crew together."
 
 # By default the versions share some seconds' work, however many they are.
 _EXACT_WORK = 8 * MAX_WORK
@@ -64,8 +66,11 @@ def against_first(answers: Sequence[Played]) -> pd.DataFrame:
 
 
 def luck(table: pd.DataFrame) -> float:
-    """How far apart two equal chances in the table might seem. 0 when they are exact."""
-    return 0.0 if table["exact"].notna().all() else (table["high"] - table["low"]).max() / 2**0.5
+    """How far apart luck might put any two equal chances, in a table this long. 0 if exact."""
+    if table["exact"].notna().all():
+        return 0.0
+    deviation = (table["high"] - table["low"]).max() / (2 * Z95)
+    return NormalDist().inv_cdf(1 - 0.025 / len(table)) * deviation * 2**0.5
 
 
 def luck_notes(table: pd.DataFrame) -> tuple[str, ...]:

@@ -89,12 +89,12 @@ def _headline(name: str, table: pd.DataFrame) -> str:
     measurably = " measurably" if luck else ""
     sentences = [f"{name}: the crew as written wins {units.chance(best_known(table)[0])}."]
     abilities = table[table["change"] == "ability"].nsmallest(1, "difference")
-    for row in abilities.to_dict("records"):
-        sentences.append(
-            f"{row['member']}'s ability matters most, and adds {units.gap(row['difference'])}."
-            if row["difference"] < -luck
-            else f"No ability{measurably} helps it to win."
-        )
+    sentences += [
+        f"{row['member']}'s ability matters most, and adds {units.gap(row['difference'])}."
+        if row["difference"] < -luck
+        else f"No ability{measurably} helps it to win."
+        for row in abilities.to_dict("records")
+    ]
     (best,) = table[table["change"] != "ability"].nlargest(1, "difference").to_dict("records")
     sentences.append(
         f"The best swap makes {best['member']}'s {best['change']} {best['to']}, for "

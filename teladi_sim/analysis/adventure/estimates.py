@@ -94,7 +94,7 @@ def caveats(*answers: Played, rounded: bool = False) -> tuple[str, ...]:
     if not all(played.exact for played in answers):
         digits = f", and percentiles are to {DIGITS} significant digits" if rounded else ""
         notes.append(f"There are too many states for an exact answer{digits}.")
-    if too_rich := max(one.best.weight(Ending.TOO_RICH) / one.best.total for one in answers):
+    if too_rich := max(one.best.chance(Ending.TOO_RICH) for one in answers):
         notes.append(
             f"Money grows without bound: {units.chance(too_rich)} of runs pass the limit of "
             f"{MAX_CREDITS:,} credits or units. They stop there and count as unfinished, "

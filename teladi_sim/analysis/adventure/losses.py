@@ -44,11 +44,10 @@ def losses(
     bars = pd.DataFrame({"event": events, "chance": chances})
     headline = f"{adventure.name}: no {'' if played.exact else 'simulated '}run is lost."
     if chances.any():
-        worst = chances.idxmax()
+        worst, total = chances.idxmax(), min(chances.sum(), 1)
         headline = (
-            f"{adventure.name}: {units.chance(min(chances.sum(), 1))} of runs are lost. The "
-            f"deadliest event is {events[worst]}, with {units.chance(chances[worst] / chances.sum())} "
-            "of the losses."
+            f"{adventure.name}: {units.chance(total)} of runs are lost. The deadliest event is "
+            f"{events[worst]}, with {units.chance(chances[worst] / total)} of the losses."
         )
         bars = bars[chances > 0].sort_values("chance", ascending=False, kind="stable")
     about = About(

@@ -106,7 +106,7 @@ def _table(course: Course, played: Played) -> Columns:
         made = np.array([ledger.rolls[name] for name in course.crew], float)
         if not made.any():
             return made, made, made
-        # One run's rolls are not independent. Counting the longest run's as one errs on the safe side.
+        # A run's rolls are not independent. Counting the longest run's as one trial is cautious.
         low, high = wilson(made / ledger.most_rolls, made.sum() / ledger.most_rolls)
         return made / made.sum(), low, high
 

@@ -125,8 +125,8 @@ class _Search:
             self._try(set(grid.round().astype(int).tolist()) - self._odds.keys())
             tried = sorted(self._odds)
             ledgers = {shift: self._played[self._odds[shift]].best for shift in tried}
-            above = {n: one.weight(Ending.WON) > wanted * one.total for n, one in ledgers.items()}
-            crossings = [(a, b) for a, b in pairwise(tried) if above[a] != above[b]]
+            side = {n: np.sign(one.chance(Ending.WON) - wanted) for n, one in ledgers.items()}
+            crossings = [(a, b) for a, b in pairwise(tried) if side[a] != side[b]]
             nearest = sorted(crossings, key=lambda gap: abs(sum(gap)))[:2]
             gaps = [(a, b) for a, b in nearest if b - a > 1]
         return tried
