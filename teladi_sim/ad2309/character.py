@@ -1,4 +1,4 @@
-"""Characters: rolled attributes, the build points that raise them, and the pools that buy skills."""
+"""Characters: rolled attributes, the build points that raise them, and the skill pools."""
 
 from collections.abc import Mapping
 from functools import partial

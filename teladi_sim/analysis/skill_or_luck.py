@@ -79,7 +79,7 @@ def skill_or_luck(*, rules: Rules = None, teladi_rules: Rules = None) -> Result:
             "Each task is as near to an even chance as its game allows, over characters spread "
             f"evenly from stat 0 to {units.number(teladi.creation.cap)} in Teladi Gain, and from "
             f"skill {units.signed(ad2309.scale.weak)} to {units.signed(ad2309.scale.strong)} in "
-            "AD 2309. At 100%, knowing the skill tells you the outcome. At 0%, it tells you nothing.",
+            "AD 2309. At 100% the skill tells you the outcome, and at 0% it tells you nothing.",
         ),
         assumed=(
             *teladi.assumed_among("check.dice", "check.ties", "creation.cap"),

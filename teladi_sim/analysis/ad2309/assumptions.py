@@ -45,25 +45,22 @@ def ad2309_assumptions(*, rules: Rules = None) -> Result:
         _spread(name, *figure, {case: found[name][0] for case, (found, _) in cases.items()})
         for name, figure in figures.items()
     )
-    doubts = {
-        question: [
-            f"{other[question]} with {case}"
-            for case, (_, other) in cases.items()
-            if other[question] != answer
-        ]
+    dissent = {
+        question: {
+            case: said[question] for case, (_, said) in cases.items() if said[question] != answer
+        }
         for question, answer in advice.items()
     }
-    firm, holding = data["moved_most_by"].eq("").sum(), sum(not doubt for doubt in doubts.values())
+    firm = int(data["moved_most_by"].eq("").sum())
+    shaky = sum(map(bool, dissent.values()))
     about = About(
         headline=f"Over {units.counted(len(cases), 'change')} to the assumed values, {firm} of "
-        f"{len(data)} figures do not move at all, and {holding} of {len(advice)} pieces of advice "
-        "always hold."
+        f"{len(data)} figures do not move at all, and {shaky} of {len(advice)} pieces of advice "
+        "can be overturned."
         if cases
         else "No assumed value is left to change.",
         notes=tuple(
-            f"{question} is {advice[question]}"
-            + (f", but {listed(doubt, most=4)}." if doubt else " throughout.")
-            for question, doubt in doubts.items()
+            _advice_note(question, advice[question], dissent[question]) for question in advice
         ),
         assumed=tuple(rules.assumed),
         units=dict.fromkeys(("now", "lowest", "highest"), "number"),
@@ -79,6 +76,11 @@ def ad2309_assumptions(*, rules: Rules = None) -> Result:
         ),
     )
     return Result.of(data, about)
+
+
+def _advice_note(question: str, answer: str, dissent: dict[str, str]) -> str:
+    others = listed((f"{other} ({case})" for case, other in dissent.items()), "or", most=4)
+    return f"{question}: {answer}" + (f". It can become {others}." if dissent else ", throughout.")
 
 
 def _spread(name: str, now: float, unit: Unit, others: dict[str, float]) -> dict[str, Any]:
@@ -113,11 +115,12 @@ def _conclusions(rules: Ad2309Rules) -> tuple[dict[str, tuple[float, Unit]], dic
         figures[f"Duels gained by {edge}"] = (gain, "points")
     for stress in stressful:
         success = action_chances(rules, stress, shot.skill)[SUCCESS]
-        hit = attack_chances(rules, replace(shot, stress=stress))[HIT]
         helps = float(stress_effect(rules, stress, just_short(rules)))
         figures[f"Action succeeds, {stress} stress"] = (success, "chance")
-        figures[f"Attack hits, {stress} stress"] = (hit, "chance")
         figures[f"Most that {stress} stress helps"] = (helps, "points")
+    for stress in stressful[-1:]:
+        hit = attack_chances(rules, replace(shot, stress=stress))[HIT]
+        figures[f"Attack hits, {stress} stress"] = (hit, "chance")
     for stress in rules.stress:
         options = prospects(rules, stress, shot.skill)
         advice[f"The best time frame {stress_text(rules, stress)}"] = quickest(options)

@@ -21,13 +21,16 @@ from teladi_sim.results import units
 
 AUDITED_KEYS = (*CREATION_KEYS, "stress", "action", "maneuver", *ATTACK_KEYS)
 
+_ASSUMED = " This rests on assumed values."
 _NOTICEABLE_SHORTFALL = 0.25  # of an attribute point
 _TOLERATED_SHARE = 0.1  # of characters
 
 
 def findings(rules: Ad2309Rules) -> list[Finding]:
+    """Those that rest on sourced values alone come first."""
     audits = (_stress_helps, _below_average, _few_build_points, _sure_surprise, _idle_time_frames)
-    return [finding for audit in audits for finding in audit(rules)]
+    found = [finding for audit in audits for finding in audit(rules)]
+    return sorted(found, key=lambda finding: finding.finding.endswith(_ASSUMED))
 
 
 def _stress_helps(rules: Ad2309Rules) -> Iterator[Finding]:
@@ -45,8 +48,8 @@ def _stress_helps(rules: Ad2309Rules) -> Iterator[Finding]:
                 f"At skill {units.signed(skill)}, an action never succeeds when calm, and "
                 f"succeeds {units.chance(gain)} of the time under {name} stress."
                 + _caveat(rules, join_key(("stress", name))),
-                f"Set {join_key(('stress', name, 'modifier'))} to {units.signed(harmless)}, so that "
-                "the best roll only makes up for it.",
+                f"Set {join_key(('stress', name, 'modifier'))} to {units.signed(harmless)}, "
+                "so that the best roll only makes up for it.",
                 "chance",
             )
 
@@ -60,9 +63,9 @@ def _below_average(rules: Ad2309Rules) -> Iterator[Finding]:
             "attributes",
             severity(shortfall, medium=1, high=4),
             shortfall,
-            f"The mean rolled attribute is {units.signed(mean)}, which is {units.number(shortfall)} "
-            f"below the stated human average of {units.signed(rules.scale.average)}."
-            + _caveat(rules, "creation.dice", "scale"),
+            f"The mean rolled attribute is {units.signed(mean)}, which is "
+            f"{units.number(shortfall)} below the stated human average of "
+            f"{units.signed(rules.scale.average)}." + _caveat(rules, "creation.dice", "scale"),
             f"Add {units.number(np.ceil(shortfall - _NOTICEABLE_SHORTFALL))} to creation.dice, or "
             "tell players that build points are meant to close the gap.",
         )
@@ -117,4 +120,4 @@ def _idle_time_frames(rules: Ad2309Rules) -> Iterator[Finding]:
 
 
 def _caveat(rules: Ad2309Rules, *keys: str) -> str:
-    return " This rests on assumed values." if rules.assumed_among(*keys) else ""
+    return _ASSUMED if rules.assumed_among(*keys) else ""

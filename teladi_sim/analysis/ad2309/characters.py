@@ -59,7 +59,7 @@ def ad2309_characters(*, rules: Rules = None, **sampling: Unpack[SamplingOptions
             ),
             Lines(
                 data=reach,
-                title="The characters whom this many build points bring to the average in everything",
+                title="Characters whom this many build points bring to the average in everything",
                 x="build points",
                 y="characters",
                 style="steps",

@@ -12,6 +12,11 @@ from teladi_sim.ad2309.ruleset import Ad2309Rules
 from teladi_sim.analysis.ad2309.characters import average_or_better, enough_build_points
 from teladi_sim.analysis.ad2309.dodge import edges
 from teladi_sim.analysis.ad2309.given import average_shot, skill_range, stress_text
+from teladi_sim.inputs.ruleset import Ruleset
+
+MEASURED_KEYS = tuple(
+    key for key in Ad2309Rules.model_fields if key not in ("pools", "skills", *Ruleset.model_fields)
+)
 
 
 def measures(rules: Ad2309Rules) -> dict[str, float]:

@@ -45,10 +45,10 @@ def ad2309_dodge(
         {"edge": edge, "attack": attack[edge], "duel": gain, "worth": round(gain / yardstick, 2)}
         for edge, gain in gains.items()
     )
-    dodge_worth, surprise_worth = (units.number(gains[e] / yardstick, 2) for e in (DODGE, SURPRISE))
+    dodge_worth, surprise_worth = (f"{gains[edge] / yardstick:.2f}" for edge in (DODGE, SURPRISE))
     in_duel = (
-        f"Over a whole duel, a point of dodge is worth {dodge_worth} points of skill, "
-        f"and surprise {surprise_worth}."
+        f"Over a whole duel, a point of dodge is worth {dodge_worth} times as much as a point of "
+        f"skill, and surprise {surprise_worth} times."
         if gains[SKILL] > _NO_GAIN
         else "Over a whole duel, another point of skill gains nothing here."
     )

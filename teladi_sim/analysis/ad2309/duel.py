@@ -52,7 +52,7 @@ def ad2309_duel(
     job = Job(repr(fight), partial(roll_duels, rules, fight), _DUELS_A_CHUNK)
     hits = np.asarray(sum(counts for _, counts in run_chunks([job], plan, "duels")))
     return outcome_result(
-        f"A duel of {_fighter(us)}{', with surprise,' if surprise else ''} against {_fighter(them)}",
+        f"A duel of {_fighter(us)} against {_fighter(them)}{', by surprise' if surprise else ''}",
         OUTCOMES,
         chance_columns(duel_chances(rules, fight), hits if plan.trials else None, plan.trials),
         rules.assumed_among(*damage_keys(us.weapon, them.weapon)),

@@ -6,11 +6,9 @@ import pandas as pd
 
 from teladi_sim.ad2309.character import highest_ratings, pool_sizes, pools_left, raised
 from teladi_sim.ad2309.ruleset import MAX_RATING, Ad2309Rules
-from teladi_sim.analysis.teladi.who import Experience as Amounts
-from teladi_sim.analysis.teladi.who import _by_stat as as_amounts
 from teladi_sim.inputs.errors import at
 from teladi_sim.inputs.names import pick
-from teladi_sim.inputs.numbers import as_whole
+from teladi_sim.inputs.numbers import Amounts, as_amounts, as_whole
 from teladi_sim.results import units
 from teladi_sim.results.charts import Bars
 from teladi_sim.results.result import About, Result

@@ -104,32 +104,30 @@ def _for_all(rules: Ad2309Rules, modifier: int, levels: list[str]) -> Result:
             choice = (frame, time) if best.pace else ("none", float("nan"))
             rows.append((stress, skill, *choice, best.done, best.pace))
     data = pd.DataFrame(rows, columns=["stress", "skill", "frame", "time", "done", "pace"])
-    wins = data["frame"][data["pace"] > 0].value_counts()
-    unused = [frame for frame in rules.maneuver.frames if frame not in wins]
-    headline = "No time frame gets any of the task done, at any skill."
-    if len(wins):
-        headline = (
-            f"The {wins.index[0]} time frame has the best pace most often: in {wins.iloc[0]} of "
-            f"{len(data)} cases of skill and stress. "
-            + (
-                f"Never the quickest: {listed(unused)}."
-                if unused
-                else "Each is the best somewhere."
-            )
-        )
+    ends = dict.fromkeys([levels[0], levels[-1]])
     chart = Heatmap(
         data=data,
-        title="The time to attempt for the best pace, as a multiple of the average time",
+        title="The time to attempt for the best pace, as a share of the average time",
         x="skill",
         y="stress",
         value="time",
-        unit="number",
+        centre=1,
     )
     about = About(
-        headline=headline,
+        headline=" ".join(_advice(rules, data, stress) for stress in ends),
         notes=(_PACE,),
         assumed=rules.assumed_among("maneuver", *stress_keys(rules, *levels)),
         units={"done": "chance"},
         charts=(chart,),
     )
     return Result.of(data, about)
+
+
+def _advice(rules: Ad2309Rules, best: pd.DataFrame, stress: str) -> str:
+    cases = best[best["stress"] == stress]
+    turns = cases[cases["frame"] != cases["frame"].shift()]
+    steps = (
+        f"{frame} from {units.signed(skill)}"
+        for frame, skill in turns[["frame", "skill"]].to_numpy()
+    )
+    return f"The quickest time frame by skill, {stress_text(rules, stress)}: {listed(steps)}."

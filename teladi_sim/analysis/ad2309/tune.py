@@ -14,8 +14,7 @@ from teladi_sim.analysis.ad2309.given import (
     stress_text,
 )
 from teladi_sim.estimate.odds import odds
-from teladi_sim.inputs.errors import at
-from teladi_sim.inputs.numbers import Number, as_chance
+from teladi_sim.inputs.numbers import Number
 from teladi_sim.results import units
 from teladi_sim.results.charts import Lines
 from teladi_sim.results.result import About, Result
@@ -23,12 +22,10 @@ from teladi_sim.rulesets import Rules, rules_for
 
 
 def tune_modifier(
-    chance: Number, *, skill: Number, stress: str | None = None, rules: Rules = None
+    chance: float, *, skill: Number, stress: str | None = None, rules: Rules = None
 ) -> Result:
-    """Each chance of `success` that the dice can give, with its `modifier`. One is the `nearest`."""
+    """Each chance of `success` that the dice give, with its `modifier`. One is the `nearest`."""
     rules = rules_for(Ad2309Rules, rules)
-    with at("chance"):
-        wanted = as_chance(chance)
     skill, stress = rating("skill", skill), stress_level(rules, stress)
     level = rules.stress[stress]
     # At each of these, one more result of the dice is enough. The first is too low for any.
@@ -38,20 +35,20 @@ def tune_modifier(
     data = pd.DataFrame({"modifier": modifiers, "success": success}).drop_duplicates(
         "success", ignore_index=True
     )
-    nearest = int((data["success"] - wanted).abs().round(12).argmin())
+    nearest = int((data["success"] - chance).abs().round(12).argmin())
     data["nearest"] = data.index == nearest
     modifier, reached = data["modifier"].iloc[nearest], data["success"].iloc[nearest]
     situation = f"{skill_text(skill)}, {stress_text(rules, stress)}"
     answer = f"a modifier of {units.signed(modifier)} gives {units.chance(reached)}"
-    if units.chance(reached) != units.chance(wanted):
+    if units.chance(reached) != units.chance(chance):
         cause = (
             "no die is rolled, so an action is certain either way"
             if not level.dice
             else "fumbles cap the chance"
-            if wanted > success.max()
+            if chance > success.max()
             else "the dice move in steps"
         )
-        answer = f"the dice cannot reach {units.chance(wanted)}: {cause}. At the nearest, {answer}"
+        answer = f"the dice cannot reach {units.chance(chance)}: {cause}. At the nearest, {answer}"
     about = About(
         headline=f"At {situation}, {answer}.",
         assumed=rules.assumed_among("action.needed", *stress_keys(rules, stress)),
@@ -62,7 +59,7 @@ def tune_modifier(
                 title=f"Success by modifier at {situation}",
                 x="modifier",
                 y="success",
-                level=wanted,
+                level=chance,
             ),
         ),
     )

@@ -1,0 +1,161 @@
+"""The audit, the comparison, what results rest on, and the report."""
+
+import io
+
+import pytest
+from pypdf import PdfReader
+
+import teladi_sim as sim
+from teladi_sim.analysis.ad2309.audit import findings
+from teladi_sim.analysis.ad2309.compare import measures
+from teladi_sim.analysis.ad2309.nudges import nudged
+from teladi_sim.pdf import ad2309_method
+from teladi_sim.pdf.ad2309_report import document
+from teladi_sim.pdf.typeset import typeset
+from tests.ad2309.support import RULES
+
+
+def found(changes):
+    return {(f.kind, f.subject): f for f in findings(RULES.changed(changes))}
+
+
+@pytest.mark.parametrize(
+    ("fault", "value", "fix", "not_enough", "mended"),
+    [
+        (
+            ("stress-helps", "high"),
+            0.5,
+            "to −12",
+            {"stress.high.modifier": -11},
+            {"stress.high.modifier": -12},
+        ),
+        (
+            ("below-average", "attributes"),
+            3,
+            "Add 3",
+            {"creation.dice": "2d6-8"},
+            {"creation.dice": "2d6-7"},
+        ),
+        (
+            ("few-build-points", "attributes"),
+            None,
+            "to 26",
+            {"creation.build_points": 25},
+            {"creation.build_points": 26},
+        ),
+        (
+            ("sure-surprise", "attack"),
+            1,
+            "attack.needed",
+            {"attack.needed": 1},
+            {"attack.needed": 2},
+        ),
+    ],
+)
+def test_each_finding_goes_once_it_is_mended(fault, value, fix, not_enough, mended):
+    finding = found({})[fault]
+    assert value is None or finding.value == value
+    assert fix in finding.fix
+    assert fault in found(not_enough)
+    assert fault not in found(mended)
+
+
+def test_a_time_frame_that_nobody_should_take_is_found():
+    assert ("idle-time-frame", "brisk") not in found({})
+    assert ("idle-time-frame", "brisk") in found({"maneuver.frames.brisk.modifier": -4})
+
+
+def test_the_audit_leads_with_what_is_sourced():
+    first, second = sim.audit(rules=RULES).head(2).itertuples()
+    assert (first.kind, first.subject) == ("stress-helps", "high")
+    assert "assumed" not in first.finding
+    assert "assumed" in second.finding
+
+
+def test_only_the_measures_that_a_change_touches_move():
+    before, after = measures(RULES), measures(RULES.changed({"stress.high.fumble": 3}))
+    assert before["An action is fumbled under high stress"] == 2 / 12
+    assert after["An action is fumbled under high stress"] == 3 / 12
+    moved = [name for name in before if before[name] != after[name]]
+    assert all("high stress" in name or "maneuver" in name for name in moved)
+
+
+@pytest.mark.parametrize(
+    ("result", "assumed"),
+    [
+        (lambda: sim.ad2309_action(0, trials=0), ()),
+        (lambda: sim.ad2309_action(0, stress="high", trials=0), ("action.fumble",)),
+        (lambda: sim.ad2309_action(0, stress="low", trials=0), ("stress.low",)),
+        (lambda: sim.ad2309_maneuver(3, trials=0), ()),
+        (lambda: sim.ad2309_maneuver(2, trials=0), ("maneuver.done.2",)),
+        (lambda: sim.ad2309_maneuver(-9, trials=0), ("maneuver.partly",)),
+        (lambda: sim.ad2309_attack(0, 0, unaware=True, trials=0), ()),
+        (
+            lambda: sim.ad2309_attack(0, 0, weapon="club", trials=0),
+            ("deviation.top_face", "deviation.same_location", "body", "weapons.club"),
+        ),
+    ],
+)
+def test_a_result_names_just_the_assumptions_that_it_rests_on(result, assumed):
+    assert result().about.assumed == assumed
+
+
+def test_a_value_from_the_book_is_no_longer_assumed_or_nudged():
+    book = RULES.extended({"sourced": ["stress.low"], "stress": {"low": {"modifier": -2}}})
+    assert sim.ad2309_action(0, stress="low", rules=book, trials=0).about.assumed == ()
+    harsher = nudged(book)["stress 2 harsher"].stress
+    assert [level.modifier for level in harsher.values()] == [0, -2, -7, -6, -12]
+
+
+def test_every_assumed_key_is_nudged():
+    edited = [".".join(e.key) for rules in nudged(RULES).values() for e in rules.edits_from(RULES)]
+    assert set(RULES.assumed_among(*set(edited))) == set(RULES.assumed)
+
+
+def test_assumptions_move_only_what_rests_on_them():
+    result = sim.ad2309_assumptions()
+    rows = result.set_index("conclusion")[["now", "lowest", "highest", "moved_most_by"]]
+    assert rows.loc["Action succeeds, high stress"].tolist() == [7 / 12] * 3 + [""]
+    assert rows.loc["Action succeeds, low stress"].tolist()[:3] == [4 / 6, 2 / 6, 1]
+    assert rows.loc["Build points to reach the average", "moved_most_by"].endswith("the price")
+    assert "careful (time-frame modifiers doubled)" in result.about.notes[1]
+
+
+def test_with_the_whole_book_nothing_moves():
+    result = sim.ad2309_assumptions(rules=RULES.extended({"sourced": list(RULES.assumed)}))
+    assert result["lowest"].equals(result["highest"])
+    assert result.about.basis == "Rests on sourced values alone."
+
+
+def test_skill_against_luck():
+    rows = sim.skill_or_luck().set_index("roll")
+    assert rows.loc["calm", ["weakest", "strongest", "luck"]].tolist() == [0, 1, 0]
+    # Skills from -5 to 5 have a variance of 10, a point is 1/20, and a coin's variance is 1/4.
+    assert rows.loc["attack", "skill"] == pytest.approx(10 / 20**2 * 4)
+    assert rows.loc["attack", ["weakest", "strongest"]].tolist() == [5 / 20, 15 / 20]
+    # Stats 0, 0.5, ... 5 pass on 1, 1, 2, 2, ... 5, 5, 6 faces of a d6, or the mirror of that.
+    variance = (2 * (1 + 4 + 9 + 16 + 25) + 36) / 11 - (36 / 11) ** 2
+    assert rows.loc["check", "skill"] == pytest.approx(variance / (36 / 11 * 30 / 11))
+    swingy = sim.skill_or_luck(teladi_rules=sim.load_rules(None, {"check.dice": "1d20"}))
+    assert swingy["skill"][0] < rows.loc["check", "skill"] / 5
+
+
+def test_the_report_opens_with_its_verdict_and_sets_the_games_side_by_side():
+    pdf = typeset(document(RULES, {"trials": 20_000, "seed": 7}))["ad-2309.pdf"]
+    pages = [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf)).pages]
+    assert "Is it fair?" in pages[0]
+    assert "3 below the stated human average" in pages[0]
+    assert pages[1].startswith("Contents")
+    assert "Teladi Gain check" in pages[1]
+    text = " ".join(pages)
+    assert "seed 7" in text
+    assert "agree with the exact ones" in text
+    assert "does not apply" not in text
+
+
+def test_the_method_chapter_notices_loaded_dice(monkeypatch):
+    def loaded(*arguments, **keywords):
+        return sim.ad2309_attack(*arguments, **keywords).assign(simulated=1 / 3)
+
+    monkeypatch.setattr(ad2309_method, "ad2309_attack", loaded)
+    assert ad2309_method.method(RULES, {"trials": 5000})[0].text.startswith("3 of ")
