@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -56,14 +55,14 @@ def arguments(given: dict[str, Any], default_rules: str | None = None) -> Iterat
 
 def printer(style: str | None, output: str | None) -> Callable[["Result"], None]:
     """What prints a result. A bad destination is refused now, before the work is done."""
-    from teladi_sim.inputs.files import label, require_writable, write_whole
+    from teladi_sim.inputs.files import label, require_writable, user_path, write_whole
     from teladi_sim.results import export
 
     writers: dict[str, Callable[[Result], str]] = {"csv": export.as_csv, "json": export.as_json}
     if output is None:
         show = writers.get(style, export.as_table) if style else lambda r: export.as_table(_ends(r))
         return lambda result: click.echo(show(result), nl=False)
-    path = Path(output).expanduser()
+    path = user_path(output)
     suffix = path.suffix.lower().removeprefix(".")
     if suffix == "toml":
         raise InputError(f"{label(path)}: results are a table, CSV or JSON, never a TOML file")

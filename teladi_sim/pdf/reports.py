@@ -1,14 +1,13 @@
 """Which PDFs a ruleset gets, and writing them."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Unpack
 
 from teladi_sim.ad2309.ruleset import Ad2309Rules
 from teladi_sim.estimate.progress import progress_bar
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.inputs.errors import InputError
-from teladi_sim.inputs.files import Source, label, require_writable, write_whole
+from teladi_sim.inputs.files import Source, label, require_writable, user_path, write_whole
 from teladi_sim.inputs.ruleset import Ruleset
 from teladi_sim.pdf import ad2309_report, card, changes, teladi_report
 from teladi_sim.pdf.document import Document
@@ -29,7 +28,7 @@ def report(
     Without `rules`, both games are reported. A variant's files are named after it, so they never
     replace the games' own. Nothing is written until every PDF has been set.
     """
-    run, folder = Sampling.of(sampling), Path(output).expanduser()
+    run, folder = Sampling.of(sampling), user_path(output)
     quiet: SamplingOptions = {**sampling, "progress": False}
     subjects = [load_rules(each) for each in (GAMES if rules is None else [rules])]
     documents = [document for subject in subjects for document in _documents(subject, quiet)]

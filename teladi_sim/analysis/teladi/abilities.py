@@ -10,8 +10,6 @@ from teladi_sim.results import units
 from teladi_sim.results.charts import Bars
 from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
-from teladi_sim.teladi.abilities import NO_ABILITY
-from teladi_sim.teladi.character import all_builds, modifiers
 from teladi_sim.teladi.ruleset import TeladiRules
 
 
@@ -63,9 +61,8 @@ def abilities(*, mix: str | None = None, rules: Rules = None) -> Result:
 def _worth(yardstick: Yardstick) -> tuple[Array, Array]:
     """By role: the strength lost, and the same in stat points."""
     rules = yardstick.rules
-    starts = np.array([modifiers(rules, build) for build in all_builds(rules)])
     tenths = max(budget(rules), 10)
-    plain = Search.of(yardstick, starts, [NO_ABILITY] * len(starts), tenths).strength
+    plain = Search.of_builds(yardstick, tenths, with_abilities=False).strength
     without = plain[budget(rules)].reshape(len(rules.factions), -1)
     lost = (build_strengths(yardstick) - without).mean(axis=0)
     # One rate for every role, and from the first point, which the cap has not yet bent.

@@ -4,19 +4,18 @@ Strength is a sum over stats, so the best of all allocations is found one stat a
 knapsack. That is exact, and it grows with the square of the budget instead of exploding.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from teladi_sim.analysis.teladi.reach import faction_modifiers, with_each_role
 from teladi_sim.analysis.teladi.strength import Yardstick
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.numbers import TENTH, scaled
-from teladi_sim.teladi.abilities import Ability
-from teladi_sim.teladi.character import ability_of, all_builds, capped, modifiers
+from teladi_sim.teladi.character import ability_of, all_builds, capped
 from teladi_sim.teladi.ruleset import TeladiRules
 
 MAX_WORK = 10**10  # builds × stats × tenths², some seconds' worth
@@ -31,52 +30,48 @@ def budget(rules: TeladiRules) -> int:
 @dataclass(frozen=True, eq=False)
 class Search:
     worth: Array
-    """What each stat adds to strength, by stat, tenths spent on it, and character."""
+    """What each stat adds to strength, by stat, tenths spent on it, and build."""
 
     @classmethod
-    def of(
+    def of_builds(
         cls,
         yardstick: Yardstick,
-        starts: Array,
-        abilities: Sequence[Ability],
         tenths: int,
         *,
         alone: bool = False,
+        factions: Array | None = None,
+        with_abilities: bool = True,
     ) -> Self:
-        """For characters with these modifiers (a row each) and abilities, up to `tenths`."""
+        """For every build, in the order of `all_builds`, spending up to `tenths`.
+
+        `factions` are rows of modifiers to try instead of the ruleset's.
+        """
         rules = yardstick.rules
+        starts = with_each_role(rules, faction_modifiers(rules) if factions is None else factions)
         if starts.size * tenths**2 > MAX_WORK:
             raise InputError(
                 f"creation.experience: {tenths / 10:g} points for {len(starts):,} builds of "
                 f"{len(rules.stats)} stats is past the limit of the allocation search"
             )
-        holders: dict[Ability, list[int]] = {}
-        for index, ability in enumerate(abilities):
-            holders.setdefault(ability, []).append(index)
         spent = np.arange(tenths + 1)[:, None] * TENTH
         worth = np.empty((len(rules.stats), tenths + 1, len(starts)))
-        for ability, who in holders.items():
-            for number, stat in enumerate(rules.stats):
-                distinct_starts, start_of = np.unique(starts[who, number], return_inverse=True)
-                values, index_of = np.unique(
-                    capped(rules, spent + distinct_starts), return_inverse=True
-                )
-                curve = yardstick.worth(ability, stat, values, alone=alone)
-                worth[number][:, who] = curve[index_of][:, start_of]
+        abilities = [ability_of(rules, role if with_abilities else None) for role in rules.roles]
+        for number, stat in enumerate(rules.stats):
+            distinct_starts, start_of = np.unique(starts[:, number], return_inverse=True)
+            values, index_of = np.unique(
+                capped(rules, spent + distinct_starts), return_inverse=True
+            )
+            # Most abilities do nothing for most stats, so most roles share one curve.
+            used = [yardstick.ability_in(stat, ability) for ability in abilities]
+            curves = {a: yardstick.worth(a, stat, values, alone=alone) for a in set(used)}
+            for role, ability in enumerate(used):
+                builds = slice(role, None, len(used))
+                worth[number, :, builds] = curves[ability][index_of[:, start_of[builds]]]
         return cls(worth)
-
-    @classmethod
-    def of_builds(cls, yardstick: Yardstick, tenths: int, *, alone: bool = False) -> Self:
-        """For every build, in the order of `all_builds`."""
-        rules = yardstick.rules
-        builds = all_builds(rules)
-        starts = np.array([modifiers(rules, build) for build in builds])
-        abilities = [ability_of(rules, build.role) for build in builds]
-        return cls.of(yardstick, starts, abilities, tenths, alone=alone)
 
     @cached_property
     def _best_so_far(self) -> list[Array]:
-        """For the first one, two, ... stats: the best they can add, by tenths and character."""
+        """For the first one, two, ... stats: the best they can add, by tenths and build."""
         stages = [self.worth[0]]
         for curve in self.worth[1:]:
             before = stages[-1]
@@ -88,15 +83,15 @@ class Search:
 
     @property
     def strength(self) -> Array:
-        """The best strength, by tenths spent in all and by character."""
+        """The best strength, by tenths spent in all and by build."""
         return self._best_so_far[-1].round(_PLACES)
 
     def spending(self, tenths: int) -> Array:
-        """An allocation that reaches that strength: tenths, by character and stat."""
-        stats, steps, characters = self.worth.shape
-        everyone, options = np.arange(characters), np.arange(steps)[:, None]
-        spent = np.zeros((characters, stats), int)
-        left = np.full(characters, tenths)
+        """An allocation that reaches that strength: tenths, by build and stat."""
+        stats, steps, builds = self.worth.shape
+        everyone, options = np.arange(builds), np.arange(steps)[:, None]
+        spent = np.zeros((builds, stats), int)
+        left = np.full(builds, tenths)
         for stat in range(stats - 1, 0, -1):
             totals = self.worth[stat] + self._best_so_far[stat - 1][left - options, everyone]
             spent[:, stat] = np.where(options <= left, totals.round(_PLACES), -1).argmax(axis=0)
@@ -105,7 +100,7 @@ class Search:
         return spent
 
     def gains(self, spent: Array, more: int) -> Array:
-        """What `more` tenths on one stat would add to an allocation, by character and stat."""
+        """What `more` tenths on one stat would add to an allocation, by build and stat."""
         stats, everyone = np.arange(spent.shape[1]), np.arange(len(spent))[:, None]
         now, then = (self.worth[stats, spent + extra, everyone] for extra in (0, more))
         return (then - now).round(_PLACES)

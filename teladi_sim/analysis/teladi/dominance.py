@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teladi_sim.analysis.teladi.reach import faction_modifiers
+from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.numbers import scaled
-from teladi_sim.teladi.character import Build, all_builds, all_in, capped, modifiers
+from teladi_sim.teladi.character import Build, all_builds, all_in, capped, modifiers, speciality
 from teladi_sim.teladi.ruleset import TeladiRules
 
 
@@ -15,24 +17,28 @@ class Dominance(NamedTuple):
     """By how much the rival's stats can add up to more, in thousandths."""
 
 
+def over_the_cap(rules: TeladiRules, factions: Array) -> Array:
+    """How far going all in passes the cap, by row of modifiers and by role. Negative is under."""
+    columns = []
+    for role in rules.roles:
+        own = rules.stats.index(speciality(rules, role))
+        from_the_role = (modifiers(rules, Build(None, role)) + all_in(rules, role))[own]
+        columns.append(factions[:, own] + from_the_role)
+    return np.column_stack(columns) - scaled(rules.creation.cap)
+
+
 def overflow(rules: TeladiRules) -> dict[Build, int]:
-    """How far each build's speciality goes over the cap when it goes all in. Negative is under."""
-    spending = {role: all_in(rules, role) for role in rules.roles}
-    over = {}
-    for build in all_builds(rules):
-        spent = spending[str(build.role)]
-        highest = (spent + modifiers(rules, build))[spent == spent.max()].max()
-        over[build] = int(highest) - scaled(rules.creation.cap)
-    return over
+    over = over_the_cap(rules, faction_modifiers(rules))
+    return dict(zip(all_builds(rules), over.ravel().tolist(), strict=True))
 
 
 def dominated(rules: TeladiRules) -> dict[Build, Dominance]:
     """All-in builds that a rival in the same role can match in every stat and beat in one."""
     experience, cap = scaled(rules.creation.experience), scaled(rules.creation.cap)
-    found = {}
+    factions, found = faction_modifiers(rules), {}
     for role in rules.roles:
         builds = [Build(faction, role) for faction in rules.factions]
-        starts = np.array([modifiers(rules, build) for build in builds])
+        starts = factions + modifiers(rules, Build(None, role))
         targets = capped(rules, starts + all_in(rules, role))[:, None]
         left = experience - np.maximum(targets - starts, 0).sum(axis=-1)
         matched = np.maximum(targets, capped(rules, starts))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.analysis.teladi.allocation import build_strengths, ranks
+from teladi_sim.analysis.teladi.reach import faction_modifiers
 from teladi_sim.analysis.teladi.strength import Yardstick
 from teladi_sim.inputs.names import listed
 from teladi_sim.inputs.numbers import SCALE
@@ -11,12 +12,11 @@ from teladi_sim.results import units
 from teladi_sim.results.charts import Heatmap
 from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
-from teladi_sim.teladi.character import Build, modifiers
 from teladi_sim.teladi.ruleset import TeladiRules
 
 
 def modifier_totals(rules: TeladiRules) -> dict[str, int]:
-    return {name: int(modifiers(rules, Build(name, None)).sum()) for name in rules.factions}
+    return dict(zip(rules.factions, faction_modifiers(rules).sum(axis=1).tolist(), strict=True))
 
 
 def factions(*, mix: str | None = None, rules: Rules = None) -> Result:

@@ -8,12 +8,21 @@ from teladi_sim.teladi.character import Build, capped, modifiers
 from teladi_sim.teladi.ruleset import TeladiRules
 
 
+def faction_modifiers(rules: TeladiRules) -> Array:
+    """By faction and stat."""
+    return np.array([modifiers(rules, Build(faction, None)) for faction in rules.factions])
+
+
+def with_each_role(rules: TeladiRules, factions: Array) -> Array:
+    """Rows of modifiers with each role's bonus added: a row a build, as `all_builds` has them."""
+    bonuses = np.array([modifiers(rules, Build(None, role)) for role in rules.roles])
+    return (factions[:, None] + bonuses).reshape(-1, len(rules.stats))
+
+
 def lowest_value(rules: TeladiRules, stat: str) -> int:
     """The least that any build starts with."""
-    column = rules.stats.index(stat)
-    faction = min(modifiers(rules, Build(name, None))[column] for name in rules.factions)
-    role = min(modifiers(rules, Build(None, name))[column] for name in rules.roles)
-    return int(capped(rules, faction + role))
+    starts = with_each_role(rules, faction_modifiers(rules))
+    return int(capped(rules, starts[:, rules.stats.index(stat)].min()))
 
 
 def values_between(low: int, high: int, step: int) -> Array:

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.analysis.teladi.allocation import Search, budget, build_strengths
+from teladi_sim.analysis.teladi.dominance import over_the_cap
+from teladi_sim.analysis.teladi.reach import faction_modifiers
 from teladi_sim.analysis.teladi.strength import Yardstick
 from teladi_sim.analysis.teladi.wording import amount
 from teladi_sim.dice.rolls import Array
@@ -15,7 +17,6 @@ from teladi_sim.results import units
 from teladi_sim.results.charts import Bars
 from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
-from teladi_sim.teladi.character import Build, ability_of, modifiers
 from teladi_sim.teladi.ruleset import TeladiRules
 
 HALF = SCALE // 2
@@ -30,19 +31,10 @@ def rebalance(
     """
     rules = rules_for(TeladiRules, rules)
     mended = rebalanced(rules)
-    before, after = _faction_modifiers(rules), _faction_modifiers(mended)
+    before, after = faction_modifiers(rules), faction_modifiers(mended)
     names = list(rules.factions)
     table = pd.DataFrame(
-        [
-            (
-                names[row],
-                rules.stats[column],
-                before[row, column] / SCALE,
-                after[row, column] / SCALE,
-            )
-            for row, column in np.argwhere(before != after)
-        ],
-        columns=["faction", "stat", "before", "after"],
+        _changes(rules, before, after), columns=["faction", "stat", "before", "after"]
     )
     yardstick = Yardstick(rules)
     old, new = (np.ptp(build_strengths(Yardstick(r)).mean(axis=1)) for r in (rules, mended))
@@ -85,8 +77,12 @@ def rebalance(
 
 
 def rebalanced(rules: TeladiRules) -> TeladiRules:
-    """The ruleset with equal factions. Among changes of one size, it evens out strength most."""
-    before = _faction_modifiers(rules)
+    """The ruleset with equal factions.
+
+    Among changes of one size, it takes the one that loses least to the cap, and then the one that
+    brings the faction nearest to average strength.
+    """
+    before = faction_modifiers(rules)
     target = _cheapest_total(before)
     yardstick = Yardstick(rules)
     average = build_strengths(yardstick).mean()
@@ -95,25 +91,26 @@ def rebalanced(rules: TeladiRules) -> TeladiRules:
         options = [
             (row, option) for row in uneven for option in _steps(before[row], after[row], target)
         ]
-        distance = np.abs(_strengths(yardstick, np.array([o for _, o in options])) - average)
-        for index in np.argsort(distance.round(10), kind="stable")[
-            ::-1
-        ]:  # the best is written last
-            row, option = options[index]
-            after[row] = option
-    changes = {
-        faction: {
-            stat: value / SCALE
-            for stat, value, old in zip(rules.stats, new.tolist(), was, strict=True)
-            if value != old
-        }
-        for faction, new, was in zip(rules.factions, after, before, strict=True)
-    }
+        rows = np.array([option for _, option in options])
+        strength = Search.of_builds(yardstick, budget(rules), factions=rows).strength[-1]
+        distance = np.abs(strength.reshape(len(rows), -1).mean(axis=1) - average).round(10)
+        waste = over_the_cap(rules, rows).clip(min=0).sum(axis=1)
+        for index in np.lexsort((distance, waste))[::-1]:  # each faction's best is written last
+            after[options[index][0]] = rows[index]
+    changes: dict[str, dict[str, float]] = {faction: {} for faction in rules.factions}
+    for faction, stat, _, value in _changes(rules, before, after):
+        changes[faction][stat] = value
     return rules.extended({"factions": changes})
 
 
-def _faction_modifiers(rules: TeladiRules) -> Array:
-    return np.array([modifiers(rules, Build(faction, None)) for faction in rules.factions])
+def _changes(
+    rules: TeladiRules, before: Array, after: Array
+) -> list[tuple[str, str, float, float]]:
+    names = list(rules.factions)
+    return [
+        (names[row], rules.stats[stat], before[row, stat] / SCALE, after[row, stat] / SCALE)
+        for row, stat in np.argwhere(before != after)
+    ]
 
 
 def _cheapest_total(factions: Array) -> int:
@@ -149,12 +146,3 @@ def _steps(original: Array, now: Array, target: int) -> list[Array]:
     keeps_character = (original == 0) | (np.sign(options.diagonal()) == np.sign(original))
     familiar = keeps_character & (now != 0)
     return list(options[familiar if familiar.any() else keeps_character])
-
-
-def _strengths(yardstick: Yardstick, factions: Array) -> Array:
-    rules = yardstick.rules
-    bonuses = np.array([modifiers(rules, Build(None, role)) for role in rules.roles])
-    starts = (factions[:, None] + bonuses).reshape(-1, len(rules.stats))
-    abilities = [ability_of(rules, role) for role in rules.roles] * len(factions)
-    strength = Search.of(yardstick, starts, abilities, budget(rules)).strength[-1]
-    return strength.reshape(len(factions), -1).mean(axis=1)

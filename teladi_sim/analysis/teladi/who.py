@@ -1,12 +1,11 @@
 """Who rolls, from the arguments that users give: a final value, a character or a crew."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
-from teladi_sim.inputs.errors import InputError, at, quoted
-from teladi_sim.inputs.names import fold, pick, require_distinct
-from teladi_sim.inputs.numbers import Number, as_decimal, as_list, scaled
+from teladi_sim.inputs.errors import InputError, at
+from teladi_sim.inputs.names import fold, pick
+from teladi_sim.inputs.numbers import Amounts, Number, as_amounts, as_decimal, scaled
 from teladi_sim.teladi.character import (
     Build,
     Character,
@@ -21,7 +20,7 @@ from teladi_sim.teladi.ruleset import MAX_STAT, TeladiRules
 
 MAX_CREW = 50
 
-Experience: TypeAlias = Mapping[str, Number] | str
+Experience: TypeAlias = Amounts
 """By stat: `{"piloting": 1.4}`, or `"piloting=1.4,morale=1.6"`."""
 Crew: TypeAlias = Sequence[str] | str
 """Members as `"Faction Role"`, who go all in, or as `"Faction Role: piloting=2,morale=1"`.
@@ -48,7 +47,7 @@ def character(
         if faction is None and xp is None:
             raise InputError("give the final stat as `value`, or a character by `faction` and `xp`")
         with at("xp"):
-            return with_experience(rules, build, spending(rules, _by_stat(xp or {})))
+            return with_experience(rules, build, spending(rules, as_amounts(xp or {})))
     if faction is not None or xp is not None:
         raise InputError("`value` is the final stat, so it cannot go with `faction` or `xp`")
     with at("value"):
@@ -79,16 +78,4 @@ def _member(rules: TeladiRules, entry: str) -> Character:
     name, _, xp = entry.rpartition(":")
     build = builds[pick(name, builds, "build")]
     with at(str(build)):
-        return with_experience(rules, build, spending(rules, _by_stat(xp)))
-
-
-def _by_stat(xp: Experience) -> Mapping[str, Number]:
-    if not isinstance(xp, str):
-        return xp
-    if comma := re.search(r"=\s*(\d+,\d+)\s*(,|$)", xp):
-        as_decimal(comma[1])  # refuses it, and names the decimal comma as the cause
-    pairs = [str(item).rpartition("=") for item in as_list(xp) if str(item).strip()]
-    if not all(equals for _, equals, _ in pairs):
-        raise InputError(f"expected STAT=AMOUNT,STAT=AMOUNT, not {quoted(xp)}")
-    require_distinct(stat for stat, _, _ in pairs)
-    return {stat: amount for stat, _, amount in pairs}
+        return with_experience(rules, build, spending(rules, as_amounts(xp)))

@@ -1,0 +1,67 @@
+"""Every analysis works on any ruleset, and what it says follows from that ruleset."""
+
+import pytest
+from hypothesis import given, settings
+
+import teladi_sim
+from teladi_sim.cli import teladi
+from teladi_sim.results.export import as_table
+from tests.strategies import rulesets
+
+NAMES = [command.name.replace("-", "_") for command in teladi.BALANCE] + ["audit", "verdict"]
+DRAFTS_NAMES = ["Boron", "Split", "Quartermaster", "Pilot", "Management", "Morale", "morale"]
+BARE = {
+    "remove": ["factions", "roles", "mixes"],
+    "stats": ["luck"],
+    "creation": {"experience": 0, "cap": 0},
+    "factions": {"Only": {}},
+    "roles": {"Sole": {}},
+    "check": {"dice": "3", "difficulties": {"from": 2.5, "to": 2.5}},
+    "negotiation": {"stat": "luck", "dice": "3"},
+    "vote": {"stat": "luck", "dice": "3"},
+    "boarding": {"stat": "luck"},
+    "mixes": {"even": {"difficulties": [{"from": 1, "to": 1}]}},
+    "strength": {"crew_size": 1},
+}
+
+
+def assert_speaks_of_this_ruleset(result):
+    text = as_table(result.head(50))
+    assert result.about.headline
+    assert " nan" not in text.lower()
+    assert not any(name in text for name in DRAFTS_NAMES)
+
+
+@settings(max_examples=12)
+@given(rulesets())
+def test_generated_rulesets(rules):
+    for name in NAMES:
+        assert_speaks_of_this_ruleset(getattr(teladi_sim, name)(rules=rules))
+
+
+@pytest.mark.parametrize("name", [*NAMES, "rebalance"])
+def test_the_barest_ruleset(name):
+    result = getattr(teladi_sim, name)(rules=teladi_sim.load_rules().extended(BARE))
+    assert_speaks_of_this_ruleset(result)
+    for number in range(len(result.about.charts)):
+        assert teladi_sim.plot(result, number).svg().startswith(b"<?xml")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_command_gives_what_the_function_does(name, records):
+    rows = records(f"{name.replace('_', '-')} --set creation.cap=4")
+    result = getattr(teladi_sim, name)(rules=teladi_sim.load_rules(changes={"creation.cap": 4}))
+    assert len(rows) == len(result)
+    assert rows[0] == result.astype(object).where(result.notna(), None).iloc[0].to_dict()
+
+
+def test_the_map_has_the_known_values():
+    odds = teladi_sim.odds_map().set_index(["stat", "difficulty"])
+    assert odds.loc[3.4, 6.5].tolist() == pytest.approx([1 / 2, 1 / 6, 1 / 3])
+    assert odds.loc[4.2, 8.4].tolist() == pytest.approx([1 / 3, 1 / 6, 1 / 2])
+    assert (teladi_sim.partials()["possible"] > 0).tolist() == [False, False, False, True]
+
+
+def test_a_long_table_is_cut_only_when_no_format_is_asked_for(cli):
+    assert "first and last 15 of 5,151 rows" in cli("odds-map").stdout
+    assert cli("odds-map --format table").stdout.count("\n") > 5151

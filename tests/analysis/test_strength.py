@@ -1,0 +1,165 @@
+"""Builds, crews and abilities, against an oracle in fractions and an exhaustive search."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+import teladi_sim
+from teladi_sim.analysis.teladi.allocation import Search
+from teladi_sim.analysis.teladi.strength import Yardstick
+from tests.analysis import strength_oracle
+from tests.large import large_rules
+
+# Few difficulties keep the oracle quick. Nothing else about the draft changes.
+NARROW = teladi_sim.load_rules(
+    changes={
+        "mixes.even": {
+            "difficulties": [{"from": 5.9, "to": 6.3}],
+            "checks": {"morale": 2},
+            "trades": 1.5,
+            "boardings": 0.5,
+            "personal": 0.3,
+            "partial_worth": 0.25,
+        },
+        "negotiation.second_roll": "compound",
+    }
+)
+TABLE = NARROW.as_table()
+
+
+def xp_of(allocation):
+    return dict(part.split("=") for part in allocation.split(", "))
+
+
+def row_of(table, faction, role):
+    return table.set_index(["faction", "role"]).loc[faction, role]
+
+
+@pytest.mark.parametrize(
+    ("faction", "role"),
+    list(zip(["Paranid", "Boron", "Yaki", "Teladi", "Split"], NARROW.roles, strict=True)),
+)
+def test_the_best_allocation_has_the_strength_that_is_claimed(faction, role):
+    row = row_of(teladi_sim.builds(rules=NARROW), faction, role)
+    xp = xp_of(row["allocation"])
+    who = strength_oracle.member(TABLE, faction, role, xp)
+    assert sum(map(float, xp.values())) == pytest.approx(3)
+    assert row["strength"] == pytest.approx(float(strength_oracle.with_ordinary_mates(TABLE, who)))
+
+
+def test_strength_alone_with_nothing_to_spend():
+    rules = NARROW.changed({"creation.experience": 0})
+    table = teladi_sim.builds(rules=rules)
+    for role in rules.roles:
+        who = strength_oracle.member(TABLE, "Yaki", role, {})
+        expected = float(strength_oracle.strength(TABLE, [who]))
+        assert row_of(table, "Yaki", role)["alone"] == pytest.approx(expected)
+
+
+def test_the_search_finds_the_best_of_all_46376_allocations():
+    search = Search.of_builds(Yardstick(teladi_sim.load_rules()), 30)
+    four = np.indices([31] * 4).reshape(4, -1)
+    four = four[:, four.sum(axis=0) <= 30]
+    everything = [*four, 30 - four.sum(axis=0)]
+    strengths = sum(worth[spent] for worth, spent in zip(search.worth, everything, strict=True))
+    assert strengths.shape == (46_376, 35)
+    assert search.strength[-1] == pytest.approx(strengths.max(axis=0))
+
+
+def test_builds_are_ranked_with_what_the_cap_wastes_and_who_dominates():
+    table = teladi_sim.builds()
+    assert table["strength"].is_monotonic_decreasing
+    assert table["rank"].iloc[0] == 1
+    assert table["cap_waste"].sum() == 3
+    assert row_of(table, "Teladi", "Quartermaster")["dominated_by"] == "Boron"
+
+
+def test_the_next_point_goes_where_the_oracle_gains_most():
+    spent = xp_of(row_of(teladi_sim.builds(rules=NARROW), "Argon", "Pilot")["allocation"])
+
+    def after(stat, more):
+        xp = spent | {stat: round(float(spent.get(stat, 0)) + more, 1)}
+        who = strength_oracle.member(TABLE, "Argon", "Pilot", xp)
+        return float(strength_oracle.with_ordinary_mates(TABLE, who))
+
+    row = row_of(teladi_sim.next_experience(rules=NARROW), "Argon", "Pilot")
+    now = after("morale", 0)
+    for name, more in (("tenth", 0.1), ("point", 1)):
+        gains = {stat: after(stat, more) - now for stat in NARROW.stats}
+        assert row[f"{name}_adds"] == pytest.approx(max(gains.values()))
+        assert gains[row[f"next_{name}"]] == pytest.approx(max(gains.values()))
+
+
+def test_growth_passes_through_the_ranking_and_never_falls():
+    table = teladi_sim.growth().pivot_table("strength", ["faction", "role"], "experience")
+    ranking = teladi_sim.builds().set_index(["faction", "role"])["strength"]
+    assert list(table.columns) == list(range(16))
+    assert (table[3] - ranking).abs().max() < 1e-9
+    assert (np.diff(table, axis=1) >= 0).all()
+
+
+def test_every_ability_is_worth_something_under_every_mix():
+    assert (teladi_sim.abilities()["least"] > 0).all()
+
+
+def test_an_ability_is_worth_what_its_removal_loses():
+    without = teladi_sim.load_rules(changes={"remove": ["roles.Pilot.ability"]})
+    before, after = (
+        teladi_sim.builds(rules=r).groupby("role")["strength"].mean() for r in (None, without)
+    )
+    assert teladi_sim.abilities().set_index("role")["strength_lost"]["Pilot"] == pytest.approx(
+        before["Pilot"] - after["Pilot"]
+    )
+    assert teladi_sim.abilities(rules=without).set_index("role")["stat_points"]["Pilot"] == 0
+
+
+def test_crews_are_all_ranked_and_score_as_the_oracle_does():
+    table = teladi_sim.crews(rules=NARROW)
+    assert table["crew"].nunique() == 16_807
+    assert table["strength"].round(10).is_monotonic_decreasing
+    members = {
+        ("Terran", "Captain"): {"morale": 3},
+        ("Boron", "Pilot"): {"piloting": 3},
+        ("Argon", "Engineer"): {"engineering": 3},
+        ("Teladi", "Quartermaster"): {"management": 3},
+        ("Split", "Marine"): {"boarding": 2, "management": 1},  # what the cap would take moves on
+    }
+    crew = [strength_oracle.member(TABLE, *build, xp) for build, xp in members.items()]
+    name = "; ".join(map(" ".join, members))
+    expected = float(strength_oracle.strength(TABLE, crew))
+    assert table.set_index("crew")["strength"][name] == pytest.approx(expected)
+
+
+def test_too_many_crews_are_sampled_and_it_says_so():
+    table = teladi_sim.crews(rules=large_rules({"mixes.even.difficulties": [{"from": 6, "to": 6}]}))
+    assert "random sample" in " ".join(table.about.notes)
+
+
+def test_the_spotlight_follows_the_best_member_and_the_captain():
+    only_morale = dict.fromkeys(NARROW.stats, 0) | {"morale": 1}
+    rules = NARROW.changed({"mixes.even": {"checks": only_morale, "trades": 0, "boardings": 0}})
+    plain = teladi_sim.spotlight("Argon Pilot: morale=3; Argon Marine", rules=rules)
+    captained = teladi_sim.spotlight("Argon Captain; Argon Marine", rules=rules)
+    assert plain["share"].tolist() == pytest.approx([0.7 + 0.15, 0.15])
+    assert captained["share"].tolist() == pytest.approx([1, 0])
+
+
+def test_what_holds_under_every_mix_agrees_with_each_ranking():
+    rules = teladi_sim.load_rules()
+    table = teladi_sim.mixes().set_index(["faction", "role"])
+    rankings = [
+        teladi_sim.builds(mix=m).set_index(["faction", "role"])["rank"] for m in rules.mixes
+    ]
+    for build in product(rules.factions, rules.roles):
+        ranks = [ranking[build] for ranking in rankings]
+        assert table.loc[build, ["best_rank", "worst_rank"]].tolist() == [min(ranks), max(ranks)]
+        assert (table.loc[build, "holds"] == "upper half") == (max(ranks) <= 18)
+        assert (table.loc[build, "holds"] == "lower half") == (min(ranks) > 18)
+
+
+def test_a_faction_that_is_better_at_everything_leads_under_every_mix():
+    rules = teladi_sim.load_rules(changes={"factions.Khaak": dict.fromkeys(NARROW.stats, 2)})
+    table = teladi_sim.factions(rules=rules)
+    assert table.iloc[0][["faction", "modifiers", "worst_rank"]].tolist() == ["Khaak", 10, 1]
+    assert "Above average under every mix: Khaak" in table.about.headline
