@@ -1,13 +1,13 @@
 """Loading an adventure or a campaign."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from teladi_sim.adventure.course import Planner
-from teladi_sim.adventure.model import MAX_ADVENTURES, Adventure
+from teladi_sim.adventure.model import Adventure, require_campaign_size
 from teladi_sim.adventure.routes import routes, unreachable
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.files import DATA, Source, label, locate, read_toml
@@ -44,14 +44,8 @@ def _read(path: Path) -> Adventure:
     table = read_toml(path)
     with at(label(path)):
         table = merged({"name": path.stem, "adventures": []}, table)
-        parts = table["adventures"]
-        if isinstance(parts, list) and len(parts) <= MAX_ADVENTURES:
-            read = cache(_read_episode)
-            for index, part in enumerate(parts):
-                if isinstance(part, Mapping):
-                    with at(f"adventures[{index + 1}]"):
-                        part = merged({"file": None}, part)
-                        parts[index] = _with_events(part, path.resolve().parent, read)
+        if isinstance(table["adventures"], list):
+            table["adventures"] = list(_with_events(table["adventures"], path.resolve().parent))
         adventure = validate(Adventure, table)
     adventure._origin = label(path)
     for part in adventure.episodes:
@@ -64,21 +58,33 @@ def _read(path: Path) -> Adventure:
 _read_bundled = cache(_read)
 
 
-def _with_events(part: Table, folder: Path, read: Any) -> Table:
-    if part["file"] is None:
-        return part
-    if not isinstance(part["file"], str):
-        raise InputError("file: expected an adventure's name or path, in quotes")
-    if merged({"events": None}, part)["events"] is not None:
+def _with_events(parts: list[Any], folder: Path) -> Iterator[Any]:
+    """A campaign's adventures, each with the events of its `file` in place."""
+    events = 0
+    for number, typed in enumerate(parts, 1):
+        with at(f"adventures[{number}]"):
+            part = merged({"file": None, "events": []}, typed) if isinstance(typed, dict) else {}
+            if part.get("file") is not None:
+                part = merged(_episode_in(part["file"], folder), _without_events(part))
+                events += len(part["events"])
+                require_campaign_size(number, events)  # before more is read
+        yield part or typed
+
+
+def _without_events(part: Table) -> Table:
+    if part.pop("events"):
         raise InputError("give either `file` or `events`, not both")
-    return merged(read(locate(part["file"].replace("\\", "/"), "adventure", folder)), part)
+    return part
 
 
-def _read_episode(path: Path) -> Table:
+def _episode_in(file: object, folder: Path) -> Table:
     """A campaign has its own crew and account, so it takes only these keys from the file."""
+    if not isinstance(file, str):
+        raise InputError("file: expected an adventure's name or path, in quotes")
+    path = locate(file.replace("\\", "/"), "adventure", folder)
     table = read_toml(path)
     with at(label(path)):
         table = merged({"name": path.stem, "events": None, "max_events": None}, table)
-        if table["events"] is None:
+        if not (isinstance(table["events"], list) and table["events"]):
             raise InputError("it has no [[events]]. A campaign cannot hold another campaign")
     return {key: table[key] for key in ("name", "events", "max_events")}

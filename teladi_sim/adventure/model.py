@@ -1,6 +1,6 @@
 """The model of an adventure file. docs/adventures.md explains each key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
@@ -16,7 +16,6 @@ from teladi_sim.adventure.money import Amount
 from teladi_sim.adventure.routes import routes
 from teladi_sim.inputs.errors import InputError, at, quoted
 from teladi_sim.inputs.model import (
-    BadKeyError,
     Model,
     Name,
     Text,
@@ -36,6 +35,14 @@ MAX_ADVENTURES = 1_000
 MAX_CAMPAIGN_EVENTS = 10_000
 
 _Kinds: TypeAlias = Check | Contract | Trade | PersonalTrade | Boarding | Encounter | Payout
+
+
+def require_campaign_size(adventures: int, events: int) -> None:
+    if adventures > MAX_ADVENTURES or events > MAX_CAMPAIGN_EVENTS:
+        raise InputError(
+            f"over the limit of {MAX_ADVENTURES:,} adventures or {MAX_CAMPAIGN_EVENTS:,} events "
+            "in a campaign, counting repeats"
+        )
 
 
 def _routed(events: list[Event]) -> list[Event]:
@@ -70,7 +77,7 @@ class Adventure(Model):
     max_events: Limit = 200
     crew: Annotated[list[Member], Field(min_length=1, max_length=MAX_CREW)]
     events: Events = []
-    adventures: Annotated[list[Episode], Field(max_length=MAX_ADVENTURES)] = []
+    adventures: list[Episode] = []
 
     _origin: str = PrivateAttr("adventure")
 
@@ -83,10 +90,9 @@ class Adventure(Model):
             require_distinct(member.name for member in self.crew)
         if bool(self.events) == bool(self.adventures):
             raise InputError("give either [[events]], or [[adventures]] for a campaign")
-        if sum(part.repeat for part in self.adventures) > MAX_ADVENTURES:
-            raise BadKeyError(["adventures"], f"over the limit of {MAX_ADVENTURES:,}, with repeats")
-        if sum(part.repeat * len(part.events) for part in self.adventures) > MAX_CAMPAIGN_EVENTS:
-            raise BadKeyError(["adventures"], f"over the limit of {MAX_CAMPAIGN_EVENTS:,} events")
+        with at("adventures"):
+            sizes = [len(part.events) for part in self.adventures for _ in range(part.repeat)]
+            require_campaign_size(len(sizes), sum(sizes))
         deals = [(part, event) for part, event in self.every_event() if isinstance(event, Deal)]
         bought = {(deal.owner, fold(deal.ware)) for _, deal in deals if deal.buy}
         for part, deal in deals:
@@ -130,7 +136,7 @@ class Adventure(Model):
         """A copy with one of `difficulties` changed."""
         return self.with_difficulties({event: difficulty})
 
-    def with_difficulties(self, difficulties: dict[str, Any]) -> Self:
+    def with_difficulties(self, difficulties: Mapping[str, Number]) -> Self:
         known, new = self.difficulties, {}
         for typed, difficulty in difficulties.items():
             label = pick(typed, known, "event with a difficulty")

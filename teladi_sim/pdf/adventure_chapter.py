@@ -36,8 +36,8 @@ def _blocks(rules: TeladiRules, sampling: SamplingOptions) -> list[Block]:
     )
     blocks = section(
         ranking,
-        "The ranking of builds weighs single events. In an adventure, one failure leads to the next "
-        "and money runs out. Here each build joins real crews, and plays whole adventures.",
+        "The ranking of builds weighs single events. In an adventure, one failure leads to the "
+        "next and money runs out. Here each build joins a crew, and plays whole adventures.",
         table=table,
     )
     blocks += [

@@ -53,116 +53,116 @@ def haggled(state, management):
 
 
 @inline
-def retried(state, credits, partial_at, partial, failure, rolls=1):
+def retried(state, account, partial_at, partial, failure, rolls=1):
     """A check that is made again after a failure. Returns the account and the last die."""
     while True:
         roll = best_of(state, rolls)
         if roll >= partial_at:
-            return credits - partial * (roll == partial_at), roll
-        credits -= failure
-        if credits < 0:
-            return credits, roll
+            return account - partial * (roll == partial_at), roll
+        account -= failure
+        if account < 0:
+            return account, roll
 
 
 @inline
 def courier(state):
     price = 1000 - 10 * haggled(state, 3)
     units = min(300, 300_000 // price)
-    credits, roll = retried(state, 300_000 - units * price, 3, 2000, 8000)
-    if credits < 0:
-        return 0, credits
+    account, roll = retried(state, 300_000 - units * price, 3, 2000, 8000)
+    if account < 0:
+        return 0, account
     if die(state) < 4:
-        credits -= 5000
-        if credits < 0 or best_of(state, 3 if roll > 3 else 1) < 4:
-            return 0, credits
-    credits += units * (1100 + 11 * haggled(state, 3))
+        account -= 5000
+        if account < 0 or best_of(state, 3 if roll > 3 else 1) < 4:
+            return 0, account
+    account += units * (1100 + 11 * haggled(state, 3))
     roll = die(state)
-    return 1, credits + (15_000 if roll > 4 else 12_000 if roll == 4 else 10_000)
+    return 1, account + (15_000 if roll > 4 else 12_000 if roll == 4 else 10_000)
 
 
 @inline
 def salt_and_scripture(state):
-    credits = 60_000
+    account = 60_000
     roll = die(state)
     if roll == 3:
-        credits -= 2000
+        account -= 2000
     elif roll < 3:
         roll = die(state)
-        credits -= 8000 if roll == 2 else 4000
+        account -= 8000 if roll == 2 else 4000
         if roll == 1:
-            return 0, credits
-    credits -= 400 * (100 - haggled(state, 4))
+            return 0, account
+    account -= 400 * (100 - haggled(state, 4))
     met = die(state, 8)
     if met == 4:
-        credits -= 2000
+        account -= 2000
     elif met > 4:
         roll = best_of(state, 2)
         if roll == 4:
-            credits -= 2000
+            account -= 2000
         elif roll < 4:
-            credits, _ = retried(state, credits - 6000, 3, 2000, 8000)
-    if credits < 0 or die(state) < 2:
-        return 0, credits
-    credits += 600 * (100 + haggled(state, 4))
+            account, _ = retried(state, account - 6000, 3, 2000, 8000)
+    if account < 0 or die(state) < 2:
+        return 0, account
+    account += 600 * (100 + haggled(state, 4))
     roll = die(state)
-    credits += 20_000 if roll > 4 else 14_000 if roll == 4 else 10_000
-    return 1, credits - (6000 if die(state) + 4 >= die(state) + die(state) else 24_000)
+    account += 20_000 if roll > 4 else 14_000 if roll == 4 else 10_000
+    return 1, account - (6000 if die(state) + 4 >= die(state) + die(state) else 24_000)
 
 
 @inline
 def the_silent_freighter(state):
-    credits = 20_000
-    credits, _ = retried(state, credits, 3, 2000, 6000, 2)
-    if credits < 0:
-        return 0, credits
+    account = 20_000
+    account, _ = retried(state, account, 3, 2000, 6000, 2)
+    if account < 0:
+        return 0, account
     met = die(state, 4)
     if met == 2:
         roll = die(state)
-        credits -= 4000 * (roll == 4)
+        account -= 4000 * (roll == 4)
         met += roll < 4
-    while met > 2 and credits >= 0:
+    while met > 2 and account >= 0:
         fight = die(state, 10**6)
         if fight <= BRIDGE[0]:
             break
         if fight <= BRIDGE[1]:
-            return 0, credits
-        credits -= 6000
-    if credits < 0:
-        return 0, credits
-    credits, roll = retried(state, credits, 3, 2000, 4000)
-    if credits < 0:
-        return 0, credits
+            return 0, account
+        account -= 6000
+    if account < 0:
+        return 0, account
+    account, roll = retried(state, account, 3, 2000, 4000)
+    if account < 0:
+        return 0, account
     roll = best_of(state, 3 if roll > 3 else 1)
-    credits -= 4000 * (roll == 3)
-    if roll < 3 or credits < 0:
-        return 0, credits
-    credits += 40_000 if die(state) > 4 else 30_000
-    return 1, credits - (credits + 1) // 2 // 3 * 3
+    account -= 4000 * (roll == 3)
+    if roll < 3 or account < 0:
+        return 0, account
+    account += 40_000 if die(state) > 4 else 30_000
+    return 1, account - (account + 1) // 2 // 3 * 3
 
 
 @inline
 def the_long_way_round(state):
     """Without the personal trades, which do not touch the company account."""
-    credits = 30_000 - 200 * (100 - haggled(state, 3))
-    credits, _ = retried(state, credits, 3, 0, 3000)
-    if credits < 0:
-        return 0, credits
+    account = 30_000 - 200 * (100 - haggled(state, 3))
+    account, _ = retried(state, account, 3, 0, 3000)
+    if account < 0:
+        return 0, account
     met = die(state, 5)
     if met < 3:
         roll = die(state)
-        credits -= 6000 if roll < 3 else 2000 if roll == 3 else 0
+        account -= 6000 if roll < 3 else 2000 if roll == 3 else 0
     elif met == 5:
-        credits += 3000
+        account += 3000
     else:
         fight = die(state, 10**6)
         if BOARDERS[0] < fight <= BOARDERS[1]:
-            return 0, credits
-        credits -= 5000 * (fight > BOARDERS[1])
-    if credits >= 0:
-        credits -= 1000 * (die(state) == 1)
-    if credits < 0:
-        return 0, credits
-    return 1, credits + 400 * (100 + haggled(state, 3))
+            return 0, account
+        account -= 5000 * (fight > BOARDERS[1])
+    if account >= 0:
+        account -= 1000 * (die(state) == 1)
+    if account < 0:
+        return 0, account
+    return 1, account + 400 * (100 + haggled(state, 3))
 
 
 def in_numba(one_run):
@@ -170,9 +170,9 @@ def in_numba(one_run):
     def loop(runs):
         state, wins, total = np.full(1, 2976, np.uint64), 0, 0
         for _ in range(runs):
-            won, credits = one_run(state)
+            won, account = one_run(state)
             wins += won
-            total += credits
+            total += account
         return wins / runs, total / runs
 
     return loop
@@ -181,20 +181,20 @@ def in_numba(one_run):
 def ring_in_numpy(runs, chunk=1 << 16):
     rng, wins, total = np.random.Generator(np.random.SFC64(0)), 0, 0
     for done in range(0, runs, chunk):
-        credits = np.full(min(chunk, runs - done), 40_000)
-        repaired = np.zeros(credits.size, bool)
+        account = np.full(min(chunk, runs - done), 40_000)
+        repaired = np.zeros(account.size, bool)
         for trip in range(24):
-            credits, repaired, debts = _round_trip(rng, credits, repaired, trip)
+            account, repaired, debts = _round_trip(rng, account, repaired, trip)
             total += debts
-        wins += credits.size
-        total += credits.sum()
+        wins += account.size
+        total += account.sum()
     return wins / runs, total / runs
 
 
-def _round_trip(rng, credits, repaired, trip):
+def _round_trip(rng, account, repaired, trip):
     """Stats are in tenths, and each trip adds one."""
 
-    def dice(count=1, size=credits.size):
+    def dice(count=1, size=account.size):
         return rng.integers(1, 7, (count, size), np.uint8)
 
     def cost(stat, difficulty, *by_outcome):
@@ -204,25 +204,25 @@ def _round_trip(rng, credits, repaired, trip):
     gain = GAIN[(26 + trip) // 10 :]
     for bought, sold, most in ((83, 87, 1500), (209, 221, 200)):
         price = bought * (100 - gain.take(dice(2)).sum(axis=0))
-        units = np.minimum(credits * 100 // price, most)
-        credits = credits - (units * price + 50) // 100
-        credits += (units * sold * (100 + gain.take(dice(2)).sum(axis=0)) + 50) // 100
-    met = rng.integers(0, 10, credits.size, np.uint8)
-    credits += 2500 * (met == 5)
+        units = np.minimum(account * 100 // price, most)
+        account = account - (units * price + 50) // 100
+        account += (units * sold * (100 + gain.take(dice(2)).sum(axis=0)) + 50) // 100
+    met = rng.integers(0, 10, account.size, np.uint8)
+    account += 2500 * (met == 5)
     chased = np.flatnonzero(met >= 8)
     lost = cost(24 + trip, 76, [0, 3100], 11_300).take(dice(2, chased.size).max(axis=0))
-    credits[chased] -= lost
-    hit = chased[(lost == 11_300) & (credits[chased] >= 0)]
+    account[chased] -= lost
+    hit = chased[(lost == 11_300) & (account[chased] >= 0)]
     broken = np.concatenate([np.flatnonzero((met == 6) | (met == 7)), hit])
     rolls = dice((27 + trip) // 10, broken.size)
     roll = np.where(repaired[broken], rolls.max(axis=0), rolls[0])
     bill = cost(27 + trip, 68, [0, 1700], 6900).take(roll)
-    credits[broken] -= bill
+    account[broken] -= bill
     repaired[broken] |= bill == 0
-    credits -= cost(14, 45, [6500, 7500], 8500).take(dice()[0]) * (credits >= 0)
+    account -= cost(14, 45, [6500, 7500], 8500).take(dice()[0]) * (account >= 0)
     debts = 0
-    if not (solvent := credits >= 0).all():
-        debts, credits, repaired = credits[~solvent].sum(), credits[solvent], repaired[solvent]
-    votes = dice(3, credits.size)
+    if not (solvent := account >= 0).all():
+        debts, account, repaired = account[~solvent].sum(), account[solvent], repaired[solvent]
+    votes = dice(3, account.size)
     share = np.where(votes[0] >= votes[1] + votes[2], 5, 15)  # Morale 1.4 against 0.6
-    return credits - (credits * share + 50) // 100 // 3 * 3, repaired, debts
+    return account - (account * share + 50) // 100 // 3 * 3, repaired, debts

@@ -1,0 +1,223 @@
+"""The questions that designers ask of an adventure."""
+
+import re
+
+import numpy as np
+import pytest
+from pandas.testing import assert_frame_equal
+
+import teladi_sim
+from teladi_sim import InputError
+from teladi_sim.analysis.adventure.bundled import ADAPTED, bundled_adventures
+from teladi_sim.analysis.adventure.tune import tune_adventure
+from teladi_sim.estimate.intervals import disagreements
+from teladi_sim.pdf.adventure_chapter import chapter
+from teladi_sim.pdf.document import Figure
+from tests.adventure.making import ANN, BO, CAMPAIGN, COURIER, SHORT, adventure, check, measures
+
+LOSE = {"failure": {"next": "lost"}}
+GAUNTLET = adventure(check(2, **LOSE), check(4, **LOSE), check(3))
+"""Won 4/6 x 2/6 of the time."""
+WIDE = adventure(*(check(success={"credits": 2**number}) for number in range(22)), check(**LOSE))
+"""Too many states for an exact answer. The final account is uniform."""
+
+
+def test_intervals_cover_the_exact_answer_about_as_often_as_they_should():
+    results = [teladi_sim.play(SHORT[0], trials=3000, seed=seed) for seed in range(100)]
+    covered = sum((one["low"] <= one["exact"]) & (one["exact"] <= one["high"]) for one in results)
+    by_measure = covered.set_axis(results[0]["measure"])
+    assert by_measure.min() >= 86  # four deviations below 95
+    assert by_measure[["won", "credits", "earnings: Nila Wi"]].sum() < 300
+
+
+def test_percentiles_without_an_exact_answer_are_close_and_say_that_they_are_rounded():
+    result = teladi_sim.play(WIDE, trials=100_000)
+    quartile = result.set_index("measure").loc["credits_p25"]
+    assert abs(quartile["simulated"] - 2**20) < quartile["high"] - quartile["low"] < 30_000
+    assert quartile["simulated"] % 1000 == 0
+    assert "4 significant digits" in result.about.notes[0]
+
+
+@pytest.mark.parametrize("source", [COURIER, WIDE], ids=["few states", "many"])
+def test_precision_runs_just_long_enough(source):
+    result = teladi_sim.play(source, precision="0.5%")
+    won = result.iloc[0]
+    assert 0.004 < won["high"] - won["simulated"] <= 0.005
+    assert_frame_equal(result, teladi_sim.play(source, trials=won["trials"]))
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"precision": 0}, "at least"),
+        ({"precision": 0.1, "trials": 9}, "one or the other"),
+        ({"trials": 0}, "too many states"),
+    ],
+)
+def test_impossible_requests_are_refused(keywords, cause):
+    with pytest.raises(InputError, match=cause):
+        teladi_sim.play(WIDE, **keywords)
+
+
+def test_dice_too_many_to_count_leave_exact_null():
+    rules = teladi_sim.load_rules(changes={"check.dice": "4d1000kh3"})
+    assert teladi_sim.play(GAUNTLET, rules=rules, trials=10)["exact"].isna().all()
+
+
+def test_an_event_that_this_crew_never_reaches_is_pointed_out():
+    easy = adventure(check(0, success={"next": "won"}), check())
+    assert teladi_sim.play(easy, trials=0).about.notes == ("No run reaches e2.",)
+
+
+def test_losses_name_the_deadliest_event():
+    result = teladi_sim.losses(GAUNTLET, trials=0)
+    assert result["times_played"].tolist() == pytest.approx([1, 2 / 3, 2 / 9])
+    assert "77.8% of runs are lost. The deadliest event is e2, with 57.1%" in result.about.headline
+
+
+def test_fortunes_keep_the_runs_that_have_ended():
+    bet = check(success={"credits": 10}, failure={"credits": -1, "next": "lost"})
+    fan = teladi_sim.fortunes(adventure(bet, bet, bet, credits=5), trials=0)
+    by_time = fan.pivot_table("exact", "after", "percentile")
+    assert by_time.to_numpy().tolist() == [
+        [5, 5, 5, 5, 5],
+        [4, 4, 4, 15, 15],
+        [4, 4, 4, 14, 25],
+        [4, 4, 4, 14, 35],
+    ]
+
+
+def test_fortunes_follow_a_long_loop_at_wider_steps():
+    drip = {"kind": "encounter", "table": [{"credits": 1, "next": "e1"}]}
+    fan = teladi_sim.fortunes(adventure(drip, max_events=240), trials=5).query("percentile == 50")
+    assert fan["after"].tolist() == [*range(201), 225, 250]
+    assert fan["simulated"].tolist() == [*range(201), 225, 240]
+
+
+def test_a_campaigns_fortunes_go_by_adventure_and_end_where_play_does():
+    fan = teladi_sim.fortunes(CAMPAIGN, trials=5000)
+    assert fan["after"].unique().tolist() == list(range(25))
+    final = measures(CAMPAIGN, "simulated", trials=5000).filter(like="credits_p")
+    assert fan["simulated"].tolist()[-5:] == final.tolist()
+
+
+def test_crew_worth_swaps_each_faction_role_and_ability():
+    pilot = ANN | {"role": "Pilot", "xp": {"piloting": 1}}
+    result = teladi_sim.crew_worth(adventure(check(5, **LOSE), crew=[pilot]), trials=0)
+    won = result.set_index(["change", "to"])["exact"].to_dict()
+    assert won["nothing", ""] == won["faction", "Argon"] == 3 / 4
+    assert won["ability", "none"] == 1 / 2
+    assert won["faction", "Terran"] == pytest.approx(8 / 9)
+    assert won["role", "Marine"] == pytest.approx(1 / 6)  # the experience moves to Boarding
+    assert "adds 25.0 percentage points" in result.about.headline
+    assert "faction Terran, for 13.9" in result.about.headline
+
+
+def test_crew_worth_can_look_at_one_member():
+    result = teladi_sim.crew_worth(adventure(check(), crew=[ANN, BO]), member="bo", trials=0)
+    assert set(result["member"]) == {"the crew", "Bo"}
+    assert "No ability helps it to win. No other faction" in result.about.headline
+
+
+def test_sensitivity_puts_the_most_telling_event_first():
+    result = teladi_sim.sensitivity(GAUNTLET, trials=0)
+    assert result["event"].tolist()[1::2] == ["e2", "e1", "e3"]
+    assert (36 * result["difference"]).tolist() == pytest.approx([0, 4, -4, 2, -2, 0, 0])
+    assert "33.3% with its difficulty at 3 and 11.1% at 5" in result.about.headline
+
+
+def test_a_simulated_comparison_says_what_may_be_luck():
+    noisy = teladi_sim.sensitivity(WIDE, trials=200, step=0.5)
+    assert "no one difficulty measurably moves" in noisy.about.headline
+    assert "e23 matters most" in teladi_sim.sensitivity(WIDE, trials=4000).about.headline
+
+
+@pytest.mark.parametrize(
+    ("wanted", "event", "shift", "won"),
+    [("40%", None, -0.1, 15 / 36), (0.1, "E2", 1, 4 / 36), (0.9, "e2", -3.1, 2 / 3)],
+)
+def test_tune_finds_the_nearest_chance(wanted, event, shift, won):
+    result = tune_adventure(GAUNTLET, wanted, event=event, trials=0)
+    (best,) = result[result["nearest"]].to_dict("records")
+    assert best["exact"] == pytest.approx(won)
+    assert best["shift"] == pytest.approx(shift, abs=0.35)
+    assert ("as near as it gets" in result.about.headline) == (wanted == 0.9)
+
+
+def test_tune_finds_a_step_that_is_one_tenth_wide():
+    three = adventure(*(check(difficulty, **LOSE) for difficulty in (2.6, 2.5, 2.4)))
+    result = tune_adventure(three, 4 * 3 * 3 / 216, trials=0)
+    assert result.loc[result["nearest"], "shift"].tolist() == [0.5]
+    assert "e1 3.1, e2 3 and e3 2.9" in result.about.notes[0]
+
+
+def test_builds_in_play_averages_over_the_seats():
+    race = adventure(check(7, **LOSE), crew=[ANN, BO])
+    result = teladi_sim.builds_in_play(race, trials=1000).set_index(["faction", "role"])
+    assert result.loc[("Terran", "Pilot"), ["exact", "rank_in_play"]].tolist() == [8 / 9, 1]
+    assert result.loc[("Argon", "Marine"), "exact"] == 0
+    assert (result["trials"] == 2000).all()
+    agreement = np.corrcoef(result["exact"].round(9).rank(), (-result["rank"]).rank())[0, 1]
+    assert f"agree by {agreement:.2f}".rstrip("0") in result.about.headline.replace("−", "-")
+
+
+def test_narrated_faces_add_up_to_the_outcome_that_is_told():
+    for seed in range(20):
+        story = teladi_sim.narrate(COURIER, seed=seed)
+        assert (300_000 + story["change"].cumsum() == story["credits"]).all()
+        for row in story.to_dict("records"):
+            faces = [int(face) for face in row["dice"].split()]
+            if told := re.search(r"(\d) \+ \w+ ([\d.]+) = .*, against (\d)\.(\d)", row["story"]):
+                total, bar = max(faces) + float(told[2]), float(f"{told[3]}.{told[4]}")
+                assert (
+                    row["outcome"]
+                    == ["failure", "partial", "success"][(total > bar) + (total > int(bar))]
+                )
+            elif row["event"] == "buy":
+                gain = sum([0, 0, 5, 5, 5, 10][face - 1] for face in faces)
+                assert (len(faces), row["change"]) == (2, -3000 * (100 - gain))
+
+
+def test_narrated_votes_and_boardings_have_the_right_odds():
+    sides = [{"amount": 2, "voters": ["Ann"]}, {"amount": 4, "voters": ["Bo"]}]
+    keys = {"difficulty": 3, "progress": 3, "enemy_hits": 1, "hits": 1, "rounds": 3}
+    crew = [ANN | {"xp": {"boarding": 2}}, BO]
+    for event in ({"kind": "payout", "proposals": sides}, {"kind": "boarding", **keys, **LOSE}):
+        one = adventure(event, crew=crew, credits=4)
+        stories = [teladi_sim.narrate(one, seed=seed) for seed in range(200)]
+        first = np.mean([story["outcome"][0] in ("pay out 2 Cr", "won") for story in stories])
+        expected = 21 / 36 if event["kind"] == "payout" else measures(one)["won"]
+        assert not disagreements(np.array([expected]), np.array([first]), 200).any()
+
+
+def test_narration_shows_every_die_of_a_pool():
+    rules = teladi_sim.load_rules(changes={"check.dice": "4d6kh3+1"})
+    (row,) = teladi_sim.narrate(adventure(check()), rules=rules).to_dict("records")
+    _, *kept = sorted(map(int, row["dice"].split()))
+    assert len(kept) == 3
+    assert row["story"].startswith(f"Rolled: {sum(kept) + 1} ")
+
+
+@pytest.mark.parametrize(
+    "command", ["play", "narrate", "losses", "fortunes", "crew-worth", "sensitivity"]
+)
+def test_each_command_answers(command, records):
+    function = getattr(teladi_sim, command.replace("-", "_"))
+    result = function(SHORT[1])
+    assert [list(row) for row in records(command, SHORT[1])] == [list(result)] * len(result)
+    assert result.about.charts
+    assert "boarding.operation" in result.about.assumed
+
+
+def test_the_bundled_adventures_use_every_kind_of_event_and_need_no_adapting():
+    adventures, notes = bundled_adventures(teladi_sim.load_rules())
+    kinds = {event.kind for one in adventures.values() for _, event in one.every_event()}
+    assert (len(kinds), notes) == (7, ())
+
+
+def test_the_chapter_adapts_the_crews_to_a_variant():
+    gone = [f"factions.{name}" for name in ("Terran", "Argon", "Teladi", "Paranid", "Yaki")]
+    variant = {"remove": [*gone, "roles.Pilot"], "creation": {"experience": 1}}
+    blocks = chapter(teladi_sim.load_rules().extended(variant), {"trials": 1000}).blocks()
+    assert sum(isinstance(block, Figure) for block in blocks) == 2
+    assert any(ADAPTED in getattr(block, "text", "") for block in blocks)
