@@ -9,8 +9,6 @@ from teladi_sim.widgets import fields, views
 from teladi_sim.widgets.fields import Field
 from teladi_sim.widgets.panel import Panel
 
-_TRIALS = 100_000
-
 
 def mechanic_panel(mechanic: Mechanic, **parameters: Any) -> Panel:
     """A control for each parameter given as `(low, high)`, `(low, high, step)` or a list.
@@ -26,8 +24,9 @@ def mechanic_panel(mechanic: Mechanic, **parameters: Any) -> Panel:
         raise InputError("give at least one parameter a range, as in stat=(0, 5)")
 
     def answer() -> Iterator[views.View]:
-        chosen = {name: field.value for name, field in controls.items()}
-        return views.in_full(mechanic.odds(**{"trials": _TRIALS, **parameters, **chosen}))
+        return views.in_full(
+            mechanic.odds(**{**views.QUICK, **parameters, **fields.values(controls)})
+        )
 
     return Panel(list(controls.values()), answer)
 

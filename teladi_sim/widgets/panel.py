@@ -1,7 +1,6 @@
-"""Controls beside an answer that is redrawn whenever one of them changes."""
+"""Controls beside an answer that is redrawn whenever one of them is used."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,57 +11,60 @@ from teladi_sim.widgets.fields import Field
 from teladi_sim.widgets.views import View
 
 _STYLE = f"<style>{Path(__file__).with_name('panel.css').read_text()}</style>"
+_STALE = "teladi-stale"
 
 
 class Panel(ui.HBox):  # type: ignore[misc]
     """`answer` reads the fields and yields what to show. Each view appears as soon as it is made.
 
-    If it raises `InputError`, the message goes under the field at fault and the last answer fades.
+    After an `InputError`, its message stands under the field at fault and the last answer fades.
     """
 
     def __init__(self, controls: Sequence[Any], answer: Callable[[], Iterable[View]]) -> None:
-        self._answer, self._held = answer, False
+        self._answer, self._busy = answer, False
         self._complaint: tuple[Field, str] | None = None
-        self.fields = list(_fields_in(controls))
+        self.fields: dict[str, Field] = {}
+        self._controls = ui.VBox().add_class("teladi-controls")
         self.output = ui.VBox().add_class("teladi-output")
-        left = ui.VBox([*controls, ui.HTML(_STYLE).add_class("teladi-style")])
-        super().__init__([left.add_class("teladi-controls"), self.output])
+        super().__init__([self._controls, self.output, ui.HTML(_STYLE).add_class("teladi-style")])
         self.add_class("teladi-panel")
-        for field in self.fields:
-            field.on_change(self.redraw)
-        self.redraw(self.fields[0])
+        self.lay_out(controls)
+        self._react(None)
 
-    def __getitem__(self, label: str) -> Field:
-        return {field.label: field for field in self.fields}[label]
+    def lay_out(self, controls: Sequence[Any]) -> None:
+        fields = list(_fields_in(controls))
+        for field in set(fields) - set(self.fields.values()):
+            field.on_use(self._react)
+        self.fields = {field.label: field for field in fields}
+        self._controls.children = controls
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Set several controls without redrawing for each."""
-        was_held, self._held = self._held, True
-        try:
-            yield
-        finally:
-            self._held = was_held
-
-    def redraw(self, cause: Field) -> None:
-        if self._held:
+    def _react(self, used: Field | None) -> None:
+        if self._busy:  # refreshing one field because of another is not a use
             return
+        self._busy = True
+        self.output.add_class("teladi-busy")
         try:
+            message = used.apply() if used else ""
+            for field in self.fields.values():
+                field.refresh()
             self._show(self._answer())
         except InputError as error:
             # The same complaint is still about the field that first caused it.
             if not self._complaint or self._complaint[1] != str(error):
-                self._complain((cause, str(error)))
+                self._complaint = used or next(iter(self.fields.values())), str(error)
+            self._say(*self._complaint, error=True)
+            self.output.add_class(_STALE)
         else:
-            self._complain(None)
+            self._complaint = None
+            self._say(used, message)
+            self.output.remove_class(_STALE)
+        finally:
+            self._busy = False
+            self.output.remove_class("teladi-busy")
 
-    def _complain(self, complaint: tuple[Field, str] | None) -> None:
-        if self._complaint:
-            self._complaint[0].say("")
-        self._complaint = complaint
-        if complaint:
-            complaint[0].say(complaint[1], error=True)
-        (self.output.add_class if complaint else self.output.remove_class)("teladi-stale")
+    def _say(self, under: Field | None, text: str, *, error: bool = False) -> None:
+        for field in self.fields.values():
+            field.say(text if field is under else "", error=error)
 
     def _show(self, views: Iterable[View]) -> None:
         """Widgets are reused, so that the page neither flickers nor jumps."""
@@ -70,10 +72,11 @@ class Panel(ui.HBox):  # type: ignore[misc]
         for shown, view in enumerate(views, start=1):
             kind = ui.Image if isinstance(view, bytes) else ui.HTML
             slots = self.output.children
-            if len(slots) < shown or not isinstance(slots[shown - 1], kind):
+            if len(slots) >= shown and isinstance(slots[shown - 1], kind):
+                slots[shown - 1].value = view
+            else:
                 self._keep(shown - 1)
-                self.output.children += (kind().add_class("jp-RenderedHTMLCommon"),)
-            self.output.children[shown - 1].value = view
+                self.output.children += (kind(value=view).add_class("jp-RenderedHTMLCommon"),)
         self._keep(shown)
 
     def _keep(self, count: int) -> None:
@@ -87,4 +90,4 @@ def _fields_in(controls: Iterable[Any]) -> Iterator[Field]:
         if isinstance(control, Field):
             yield control
         else:
-            yield from _fields_in(getattr(control, "children", ()))
+            yield from _fields_in(control.children)

@@ -1,8 +1,7 @@
 """A folder for a designer to start in."""
 
-from pathlib import Path
-
-from teladi_sim.inputs.files import DATA, Source, file_errors, label, write_whole
+from teladi_sim.inputs.errors import InputError
+from teladi_sim.inputs.files import DATA, Source, file_errors, label, user_path, write_whole
 from teladi_sim.results import units
 from teladi_sim.results.result import About, Result
 
@@ -13,10 +12,12 @@ NOTEBOOKS = _PACKAGED if _PACKAGED.is_dir() else DATA.parent.parent / "notebooks
 
 def init(folder: Source) -> Result:
     """Write a starter variant, an adventure and the notebooks. A file that is there is kept."""
-    destination = Path(folder).expanduser()
+    destination = user_path(folder)
     sources = [*sorted(DATA.glob("starter/*.toml")), *sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))]
     paths = {destination / source.name: source for source in sources}
     with file_errors(label(destination)):
+        if destination.is_file():
+            raise InputError(f"{label(destination)}: this is a file, not a folder")
         missing = [path for path in paths if not path.exists()]
     for path in missing:
         write_whole(path, paths[path].read_bytes(), overwrite=False)
