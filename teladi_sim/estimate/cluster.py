@@ -13,13 +13,15 @@ _CONNECT_SECONDS = 5
 @contextmanager
 def cluster(scheduler: str) -> Iterator[SamplingOptions]:
     """Connect to a scheduler, and yield the keywords that send a simulation there."""
+    if not scheduler.strip():
+        raise InputError("scheduler: the address is blank")
     try:
         import distributed
     except ImportError:
         raise InputError("scheduler: this needs teladi-sim's `dask` extra installed") from None
     connect: Any = distributed.Client
     try:
-        client = connect(scheduler.strip() or "?", timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = connect(scheduler.strip(), timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError):
         raise InputError(
             f"scheduler: no Dask scheduler answers at {quoted(scheduler)}. "

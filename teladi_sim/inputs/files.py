@@ -84,20 +84,23 @@ def parse_toml(text: str) -> dict[str, Any]:
 def _likely_cause(text: str, error: str) -> str:
     """The offending line, and a hint at the slips that TOML's own message hides."""
     position = re.search(r"at line (\d+)", error)
-    if not position:
+    lines = text.split("\n")
+    line = (lines[int(position[1]) - 1] if position else lines[-1]).strip(" \t\r")[:120]
+    if not line:
         return ""
-    line = clean(text.split("\n")[int(position[1]) - 1])[:120]
     hints = {
+        r"[\xa0\u2000-\u200b\u202f\u3000]": "Retype its spaces: one is not a plain space",
         r"=\s*[-+]?\d+,\d": "Write decimals with a point, and thousands without a comma",
         r"[“”‘’]": 'Use straight quotes (")',
         r"=\s*−": "Use a plain hyphen (-) as the minus sign",
-        r"^\[[^\"]*[^\w.\[\] -]|^\[[^\"]*(\w \w|[^\x00-\x7f])": (
+        r"^\[[^\"]*[^\w.\[\] -]|^[^\"=]*(\w \w|[^\x00-\x7f])": (
             'A name with spaces, accents or punctuation needs quotes: [table."the name"]'
         ),
+        r'"[^"]*\\': "Write a path with forward slashes",
         r"=\s*\d*[^\W\d]": 'Text needs quotes: key = "text"',
     }
     hint = next((f". {hint}" for slip, hint in hints.items() if re.search(slip, line)), "")
-    return f" in `{line}`{hint}"
+    return f" in `{clean(line)}`{hint}"
 
 
 def require_writable(path: Path, *, overwrite: bool) -> None:
@@ -107,6 +110,11 @@ def require_writable(path: Path, *, overwrite: bool) -> None:
             raise InputError(f"{label(path)}: this is a folder or a device, not a file")
         if path.exists() and not overwrite:
             raise InputError(f"{label(path)}: the file exists. Choose another name, or overwrite")
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(
+                f"{label(path)}: {label(folder)} is not a folder that can be written to"
+            )
 
 
 def write_whole(path: Path, content: bytes, *, overwrite: bool = True) -> None:

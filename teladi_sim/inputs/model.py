@@ -25,7 +25,7 @@ _MESSAGES = {
     "list_type": "expected a list",
     "string_type": "expected text in quotes",
     "too_short": "needs at least {min_length} entry",
-    "too_long": "has {actual_length:,} entries, and the limit is {max_length:,}",
+    "too_long": "over the limit of {max_length:,} entries",
 }
 
 

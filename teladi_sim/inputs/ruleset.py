@@ -18,10 +18,12 @@ from teladi_sim.inputs.tables import (
     join_key,
     merged,
     nested,
+    spelled,
     split_key,
     without,
 )
 
+SET_BY_A_VARIANT = "Set by a variant."
 _ABOUT_THE_FILE = ("name", "game", "assumed", "errata")
 
 
@@ -43,6 +45,8 @@ class Ruleset(Model):
     def __repr__(self) -> str:
         return f"<ruleset {self.name!r}>"
 
+    __str__ = __repr__
+
     @property
     def base(self) -> Self | None:
         """The ruleset that this one is a variant of."""
@@ -63,27 +67,41 @@ class Ruleset(Model):
     def extended(self, variant: Mapping[str, Any]) -> Self:
         """Apply a variant's table: first what it lists under `remove`, then the rest."""
         changes = merged({"remove": [], "sourced": []}, variant)
+        sourced = changes.pop("sourced")
         table = self.as_table()
         with at("remove"):
             for key in as_list(changes.pop("remove")):
                 table = without(table, split_key(str(key)))
-        with at("sourced"):
-            sourced = [split_key(str(key)) for key in as_list(changes.pop("sourced"))]
-            table = merged(table, changes)
-            for steps in sourced:
-                without(table, steps)  # only to refuse a key that is not there
+        table = merged(table, changes)
         if fold(str(table.get("game"))) != self.game:
             raise InputError("game: a variant is for the same game as the ruleset that it extends")
         rules = validate(type(self), table | {"game": self.game})
-        own = {join_key(edit.key): "Set by a variant." for edit in rules.edits_from(self)}
-        assumed = {
-            key: reason
-            for key, reason in (own | rules.assumed).items()
-            if not any(_is_under(split_key(key), given) for given in sourced)
-        }
-        rules = rules.model_copy(update={"assumed": assumed})
+        rules = rules.model_copy(update={"assumed": self._assumed_in(rules, as_list(sourced))})
         rules._base = self
         return rules
+
+    def _assumed_in(self, variant: Self, sourced: list[object]) -> dict[str, str]:
+        """What a variant inherits, sets or explains, less what it calls sourced."""
+        edited = {join_key(edit.key): SET_BY_A_VARIANT for edit in variant.edits_from(self)}
+        assumed = edited | self.assumed | edited  # an inherited reason was for the old value
+
+        def respelled(key: str) -> str:
+            known = key in assumed  # though its value may have been removed
+            return key if known else join_key(spelled(variant.as_table(), split_key(key)))
+
+        with at("assumed"):
+            assumed |= {
+                respelled(key): reason
+                for key, reason in variant.assumed.items()
+                if reason != self.assumed.get(key)
+            }
+        with at("sourced"):
+            given = [split_key(respelled(str(key))) for key in sourced]
+        return {
+            key: reason
+            for key, reason in assumed.items()
+            if not any(_is_under(split_key(key), parent) for parent in given)
+        }
 
     def edits_from(self, other: "Ruleset") -> list[Edit]:
         """The values that differ from those of `other`."""

@@ -69,12 +69,19 @@ def _kind(table: Mapping[str, Any]) -> str | None:
     return fold(kind) if isinstance(kind, str) else None  # a faction or a stat may be called Kind
 
 
+def spelled(table: Any, key: Key) -> Key:
+    """The key as the table spells it. One that is not there is refused."""
+    if not key:
+        return ()
+    step = pick(key[0], table if isinstance(table, dict) else (), "key")
+    return (step, *spelled(table[step], key[1:]))
+
+
 def without(table: Table, key: Key) -> Table:
-    step = pick(key[0], table, "key")
-    if not key[1:]:
-        return {name: value for name, value in table.items() if name != step}
-    inner = table[step]
-    return {**table, step: without(inner if isinstance(inner, dict) else {}, key[1:])}
+    step, *rest = spelled(table, key)
+    if rest:
+        return {**table, step: without(table[step], tuple(rest))}
+    return {name: value for name, value in table.items() if name != step}
 
 
 class Edit(NamedTuple):

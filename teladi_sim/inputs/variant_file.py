@@ -9,7 +9,7 @@ import tomlkit
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.files import DATA, Source, label, user_path, write_whole
 from teladi_sim.inputs.names import clean
-from teladi_sim.inputs.ruleset import Ruleset
+from teladi_sim.inputs.ruleset import SET_BY_A_VARIANT, Ruleset
 from teladi_sim.inputs.tables import join_key
 
 
@@ -30,12 +30,23 @@ def save_variant(
     edits = rules.edits_from(base)
     if removed := [join_key(edit.key) for edit in edits if edit.after is None]:
         document["remove"] = removed
+    would_be_assumed = dict.fromkeys([*(join_key(edit.key) for edit in edits), *base.assumed])
+    if sourced := [key for key in would_be_assumed if not rules.assumed_among(key)]:
+        document["sourced"] = sourced
+    if rules.errata != base.errata:
+        document["errata"] = rules.errata
     for key, before, after in edits:
         if after is not None:
             table: Any = document
             for depth, step in enumerate(key[:-1], start=2):
                 table = table.setdefault(step, tomlkit.table(is_super_table=depth < len(key)))
             table[key[-1]] = _commented(before, after)
+    if reasons := {
+        key: reason
+        for key, reason in rules.assumed.items()
+        if reason not in (SET_BY_A_VARIANT, base.assumed.get(key))
+    }:
+        document["assumed"] = reasons
     write_whole(path, tomlkit.dumps(document).encode(), overwrite=overwrite)
     return path
 

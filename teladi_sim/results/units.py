@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 Unit: TypeAlias = Literal["chance", "points", "gain", "credits", "number", "prose"]
 """`chance` runs from 0 to 1, and `points` is a difference of two. `gain` is in per cent already.
 `prose` marks a column of whole sentences."""
@@ -67,6 +69,7 @@ _WRITERS: dict[Unit, Callable[..., str]] = {
 
 def written(value: object, unit: Unit = "number", places: int | None = None) -> str:
     """Any cell as text. What was not computed is a dash."""
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value is None or (isinstance(value, float) and math.isnan(value)):

@@ -86,14 +86,19 @@ def spending(rules: TeladiRules, xp: Mapping[str, Number]) -> Array:
     return np.array(list(spent.values()))
 
 
-def speciality(rules: TeladiRules, role: str) -> str:
-    """The stat that a role is about: its largest bonus, or else the one that its ability uses."""
-    bonus, ability = rules.roles[role].bonus, ability_of(rules, role)
+def stats_used(rules: TeladiRules, ability: Ability) -> set[str]:
+    """The stats that an ability works on."""
     used = {
         getattr(ability, "stat", None),
         rules.negotiation.stat if ability.negotiates_twice else None,
         rules.boarding.stat if ability.boarding_actions > 1 else None,
     }
+    return {stat for stat in used if stat}
+
+
+def speciality(rules: TeladiRules, role: str) -> str:
+    """The stat that a role is about: its largest bonus, or else the one that its ability uses."""
+    bonus, used = rules.roles[role].bonus, stats_used(rules, ability_of(rules, role))
     return max(rules.stats, key=lambda stat: (bonus.get(stat, 0), stat in used))
 
 
