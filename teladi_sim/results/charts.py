@@ -58,6 +58,8 @@ class Heatmap(_Chart):
     value: str
     centre: float | None = None
     """Colours diverge from this value, if given."""
+    low_is_best: bool = False
+    """As for ranks. The best is always the brightest."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
