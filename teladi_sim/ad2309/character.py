@@ -22,12 +22,13 @@ def total_roll(rules: Ad2309Rules) -> Roll:
 
 def points_needed_roll(rules: Ad2309Rules) -> Roll:
     """The build points that bring each of one character's attributes up to the average."""
-    cost = partial(_cost_to_reach, rules.scale.average, rules.creation.price)
-    return combined(np.add, [Apply(cost, (attribute_roll(rules),))] * len(rules.attributes))
+    shortfall = Apply(partial(_shortfall, rules.scale.average), (attribute_roll(rules),))
+    in_all = combined(np.add, [shortfall] * len(rules.attributes))
+    return Apply(partial(np.multiply, rules.creation.price), (in_all,))
 
 
-def _cost_to_reach(target: int, price: int, rolled: Array) -> Array:
-    return price * np.maximum(target - rolled, 0)
+def _shortfall(target: int, rolled: Array) -> Array:
+    return np.maximum(target - rolled, 0)
 
 
 def raised(

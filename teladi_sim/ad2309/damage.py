@@ -50,9 +50,11 @@ def mean_damage(rules: Ad2309Rules, shot: Shot) -> dict[str, float]:
 
 def attacks_to_down(rules: Ad2309Rules, shot: Shot, *, surprise: bool = False) -> Array:
     """The chance of each count. With `surprise`, the defender is unaware of the first attack."""
-    blood, structure = (_wound_steps(rules, shot, status) for status in STATUSES)
     later = _struck_chances(rules, shot)
     struck = _struck_chances(rules, replace(shot, aware=False)) if surprise else later
+    in_reach = np.flatnonzero(struck + later)
+    struck, later = struck[in_reach, None, None], later[in_reach, None, None]
+    blood, structure = (_wound_steps(rules, shot, status, in_reach) for status in STATUSES)
     # The chance that the defender is up, by blood lost and structure lost.
     standing = np.zeros((rules.health.blood, rules.health.structure))
     standing[0, 0] = 1
@@ -70,12 +72,12 @@ def attacks_to_down(rules: Ad2309Rules, shot: Shot, *, surprise: bool = False) -
 
 def _struck_chances(rules: Ad2309Rules, shot: Shot) -> Array:
     ways = odds(struck_roll(rules, shot))
-    return ways.weights_of(np.arange(len(rules.body) + 1))[:, None, None] / ways.total
+    return ways.weights_of(np.arange(len(rules.body) + 1)) / ways.total
 
 
-def _wound_steps(rules: Ad2309Rules, shot: Shot, status: str) -> Array:
+def _wound_steps(rules: Ad2309Rules, shot: Shot, status: str, locations: Array) -> Array:
     """By location struck, the chance of going from each loss to each other. The last is all."""
-    full, multipliers = getattr(rules.health, status), _multipliers(rules, status)
+    full, multipliers = getattr(rules.health, status), _multipliers(rules, status)[locations]
     dice = odds(_damage_dice(rules, shot, status))
     location, lost, rolled = np.ix_(np.arange(multipliers.size), np.arange(full), dice.results)
     now_lost = np.minimum(lost + damage(multipliers, location, rolled), full)

@@ -27,7 +27,10 @@ from teladi_sim.inputs.ruleset import Ruleset
 MAX_RATING = 100
 MAX_DICE = 10
 MAX_TOTAL = 300
+MAX_SCALE = 20
+MAX_LEVELS = 12
 MAX_ENTRIES = 30
+MAX_WEAPONS = 200
 MAX_SKILLS = 300
 MAX_HEALTH = 100
 MAX_ROUNDS = 200
@@ -55,6 +58,7 @@ def _plain_values(rows: Any) -> Any:
 
 Dice = Annotated[str, checked_by(_small_dice)]
 Rating = Annotated[int, whole(-MAX_RATING, MAX_RATING)]
+ScaleMark = Annotated[int, whole(-MAX_SCALE, MAX_SCALE)]
 Attribute = Annotated[Name, refers_to("attribute")]
 Multiple = Annotated[float, decimal(0, 100)]
 Time = Annotated[float, decimal(0.001, 1000)]
@@ -63,13 +67,14 @@ Costs = Annotated[
     Field(min_length=1),
     distinct_keys,
 ]
-_A_FEW = Field(min_length=1, max_length=MAX_ENTRIES)
+_A_FEW = Field(min_length=1, max_length=MAX_LEVELS)
+_SEVERAL = Field(min_length=1, max_length=MAX_ENTRIES)
 
 
 class Scale(Model):
-    weak: Rating
-    average: Rating
-    strong: Rating
+    weak: ScaleMark
+    average: ScaleMark
+    strong: ScaleMark
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -174,15 +179,17 @@ class Ad2309Rules(Ruleset):
     attributes: Annotated[list[Name], _A_FEW, declares("attribute")]
     scale: Scale
     creation: Creation
-    pools: Annotated[dict[Name, Pool], _A_FEW, distinct_keys, declares("pool")]
+    pools: Annotated[dict[Name, Pool], _SEVERAL, distinct_keys, declares("pool")]
     skills: Annotated[dict[Name, Costs], Field(min_length=1, max_length=MAX_SKILLS), distinct_keys]
     stress: Annotated[dict[Name, Stress], _A_FEW, distinct_keys]
     action: Action
     maneuver: Maneuver
     attack: Attack
     deviation: Deviation
-    body: Annotated[dict[Name, Location], _A_FEW, distinct_keys]
-    weapons: Annotated[dict[Name, Weapon], _A_FEW, distinct_keys]
+    body: Annotated[dict[Name, Location], _SEVERAL, distinct_keys]
+    weapons: Annotated[
+        dict[Name, Weapon], Field(min_length=1, max_length=MAX_WEAPONS), distinct_keys
+    ]
     health: Health
     duel: Duel
 

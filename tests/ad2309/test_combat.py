@@ -165,3 +165,17 @@ def test_skill_is_no_yardstick_once_every_attack_hits():
     result = ad2309_dodge(20)
     assert result["worth"].isna().all()
     assert "gains nothing" in result.about.headline
+
+
+def test_a_huge_armoury_is_cut_short_and_says_so():
+    cannon = {"deviation": 0, "blood": "300", "structure": "0"}
+    rules = RULES.changed(
+        {
+            "remove": [f"weapons.{name}" for name in RULES.weapons],
+            "weapons": {f"cannon {number}": cannon for number in range(200)},
+            "health": {"blood": 100, "structure": 100},
+        }
+    )
+    result = ad2309_aim(rules=rules)
+    assert f"{200 - result['weapon'].nunique()} more weapons are left out" in result.about.notes[1]
+    assert set(ad2309_aim(weapon="cannon 199", rules=rules)["attacks"]) == {1}

@@ -26,6 +26,8 @@ from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
 
 _TIE_PLACES = 9
+_OVERHEAD = 50_000
+_MOST_WORK = 50_000_000  # a few seconds
 
 
 def ad2309_aim(
@@ -44,7 +46,8 @@ def ad2309_aim(
     """
     rules = rules_for(Ad2309Rules, rules)
     shot = shot_of(rules, skill, dodge, modifier=modifier, unaware=unaware, weapon=weapon, aim=aim)
-    weapons = list(rules.weapons) if weapon is None else [shot.weapon]
+    weapons = _affordable(rules) if weapon is None else [shot.weapon]
+    left_out = len(rules.weapons) - len(weapons) if weapon is None else 0
     shots = (replace(shot, weapon=name, aim=place) for name in weapons for place in rules.body)
     data = pd.DataFrame(
         {
@@ -71,6 +74,7 @@ def ad2309_aim(
         notes=(
             "Blood and structure are what one attack takes off, on average. "
             f"A defender who outlasts {rules.duel.rounds} attacks counts as taking one more.",
+            *([f"{left_out} more weapons are left out. Name one to see it."] if left_out else []),
         ),
         assumed=rules.assumed_among(*damage_keys(*weapons)),
         units=dict.fromkeys(OUTCOMES, "chance"),
@@ -80,6 +84,13 @@ def ad2309_aim(
         ),
     )
     return Result.of(data, about)
+
+
+def _affordable(rules: Ad2309Rules) -> list[str]:
+    """As many weapons as can be aimed at every location without a long wait."""
+    blood, structure = rules.health.blood, rules.health.structure
+    work = len(rules.body) * (blood * structure * (blood + structure) + _OVERHEAD)
+    return list(rules.weapons)[: max(_MOST_WORK // work, 1)]
 
 
 def mean_attacks(rules: Ad2309Rules, shot: Shot) -> float:
