@@ -15,6 +15,7 @@ from teladi_sim.teladi.ruleset import TeladiRules
 
 _BUILD_TRIALS = 20_000
 _MOST_BUILDS = 36
+_FEW_BUILDS, _FEW_TRIALS = 12, 2_000  # for a campaign, where each takes far longer
 
 
 def chapter(rules: TeladiRules, sampling: SamplingOptions) -> Chapter:
@@ -38,6 +39,8 @@ def _blocks(rules: TeladiRules, sampling: SamplingOptions) -> list[Block]:
         ranking,
         "The ranking of builds weighs single events. In an adventure, one failure leads to the "
         "next and money runs out. Here each build joins a crew, and plays whole adventures.",
+        "The order depends on what an adventure puts at stake: a stat counts for more where one "
+        "failure ends the run. Try teladi-sim builds-in-play on adventures like your own.",
         table=table,
     )
     blocks += [
@@ -48,6 +51,8 @@ def _blocks(rules: TeladiRules, sampling: SamplingOptions) -> list[Block]:
     for campaign in (one for one in adventures.values() if one.adventures):
         over_time = fortunes(campaign, rules=rules, **at_most(LONG_TRIALS))
         blocks += section(over_time, heading="A trading campaign", rows=0)
+        ranked = builds_in_play(campaign, most=_FEW_BUILDS, rules=rules, **at_most(_FEW_TRIALS))
+        blocks += section(ranked, rows=0)
     return blocks
 
 

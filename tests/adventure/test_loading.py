@@ -51,7 +51,7 @@ def saved(table, path):
         (table_of(trade(0, buy="ore")), "events['e1'].price: must be from"),
         (table_of(check(), credits=10**15 + 1), "credits: must be from 0 to"),
         (table_of(check(), max_events=5001), "max_events: must be from 1 to 5,000"),
-        (table_of(*[check()] * 1001), "events: has 1,001 entries, and the limit is 1,000"),
+        (table_of(*[check()] * 1001), "events: over the limit of 1,000"),
         (table_of({"kind": "encounter", "table": [{"weight": 0}]}), "a weight of 0"),
         (table_of({"kind": "boarding", "difficulty": 5, "rounds": 0}), "['e1']: rounds: must be"),
         (table_of({"kind": "boarding", "difficulty": 5, "party": ["Ann", "ann"]}), "given twice"),

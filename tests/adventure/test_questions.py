@@ -219,5 +219,5 @@ def test_the_chapter_adapts_the_crews_to_a_variant():
     gone = [f"factions.{name}" for name in ("Terran", "Argon", "Teladi", "Paranid", "Yaki")]
     variant = {"remove": [*gone, "roles.Pilot"], "creation": {"experience": 1}}
     blocks = chapter(teladi_sim.load_rules().extended(variant), {"trials": 1000}).blocks()
-    assert sum(isinstance(block, Figure) for block in blocks) == 2
+    assert sum(isinstance(block, Figure) for block in blocks) == 3
     assert any(ADAPTED in getattr(block, "text", "") for block in blocks)

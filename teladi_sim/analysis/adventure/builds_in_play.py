@@ -35,8 +35,8 @@ def builds_in_play(
 ) -> Result:
     """Each build's chance to win, as a specialist who takes each seat of the crew in turn.
 
-    By default this is the mean over the bundled adventures. Of more than `most` builds, that many
-    are played, spread evenly along the ranking of `builds`.
+    By default this is the mean over the short bundled adventures. Of more than `most` builds, that
+    many are played, spread evenly along the ranking of `builds`.
     """
     rules = rules_for(TeladiRules, rules)
     with at("most"):
@@ -67,8 +67,9 @@ def builds_in_play(
     chances = best_known(table).round(12)
     table["rank_in_play"] = chances.rank(method="min", ascending=False).astype(int)
     dots = table[["faction", "role", "strength"]].assign(**{"chance to win": chances})
+    where = f"the {len(adventures)} short adventures" if adventure is None else adventures[0].name
     about = About(
-        headline=_headline(table, chances),
+        headline=_headline(where, table, chances),
         notes=(
             f"Each build takes each seat in turn in {listed(one.name for one in adventures)}.",
             comparing.COLUMNS_NOTE,
@@ -106,9 +107,9 @@ def _over_seats(wins: pd.DataFrame, seats: int) -> pd.DataFrame:
     return pd.DataFrame(chance_columns(mean("exact"), hits, trials) | {"profit": mean("profit")})
 
 
-def _headline(table: pd.DataFrame, chances: pd.Series) -> str:
+def _headline(where: str, table: pd.DataFrame, chances: pd.Series) -> str:
     if chances.max() - chances.min() <= comparing.luck(table):
-        return f"Every build wins about {units.chance(chances.mean())}, so play cannot rank them."
+        return f"In {where}, every build wins about {units.chance(chances.mean())}."
     names = table["faction"] + " " + table["role"]
     best, worst = int(chances.argmax()), int(chances.argmin())
     extremes = (
@@ -117,10 +118,10 @@ def _headline(table: pd.DataFrame, chances: pd.Series) -> str:
         f"{units.chance(chances[worst])}."
     )
     if table["rank"].nunique() == 1:
-        return f"The builds tie on paper, but not in play. {extremes}"
+        return f"The builds tie on paper, but not in {where}. {extremes}"
     agreement = chances.rank().corr(table["rank"].rank(ascending=False))
     verdict = next(text for least, text in _VERDICTS.items() if round(agreement, 2) >= least)
     return (
-        f"The build ranking {verdict} in play: the two orders agree by "
+        f"The build ranking {verdict} in {where}: the two orders agree by "
         f"{units.number(agreement, 2)}, where 1 is the same order and 0 is chance. {extremes}"
     )
