@@ -106,8 +106,9 @@ def plan(operation: Operation, actions: Sequence[float]) -> Plan:
     choice = np.zeros((operation.rounds, operation.progress, operation.hits + 1), int)
     for round_ in reversed(range(operation.rounds)):
         prospects = np.array([_prospect(operation, tactic, winning) for tactic in tactics])
-        choice[round_] = prospects.round(12).argmax(axis=0)  # on a tie, the fewest defend
-        winning[:-1, :-1] = prospects.max(axis=0)
+        winning[:-1, :-1] = best = prospects.max(axis=0)
+        # On a tie, give or take rounding, the fewest defend.
+        choice[round_] = (prospects >= best * (1 - 1e-14)).argmax(axis=0)
     return Plan(operation, tactics, choice)
 
 

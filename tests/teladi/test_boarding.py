@@ -29,6 +29,7 @@ def planned(operation, actions):
 @given(OPERATIONS, st.lists(SIXTHS, min_size=1, max_size=3))
 @example(HARD, [Fraction(1, 6), Fraction(1, 2), Fraction(5, 6)])
 @example(HARD | {"hits": 0}, [Fraction(1, 2), Fraction(1)])
+@example({"progress": 4, "enemy_hits": 3, "hits": 0, "rounds": 2}, [Fraction(1, 6)] * 3)
 def test_the_plan_matches_brute_force(operation, actions):
     expected = [float(p) for p in oracle.board(operation, actions)]
     assert planned(operation, actions).chances() == pytest.approx(expected, abs=1e-12)
