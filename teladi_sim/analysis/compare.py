@@ -55,7 +55,7 @@ def compare(before: Rules, after: Rules) -> Result:
     drawn = [(name, moves[name]) for name in moved[:_MOVES_DRAWN]]
     about = About(
         headline=f"The change mends {units.counted(len(mended), 'problem')} and creates "
-        f"{len(created)}. {movement}",
+        f"{len(created) or 'none'}. {movement}",
         notes=(f"Moves under {units.gap(noise)} may be noise, and are left out.",) if noise else (),
         assumed=tuple(dict.fromkeys(old.assumed_among(*keys) + new.assumed_among(*keys))),
         units={"before": "number", "after": "number"},

@@ -12,10 +12,7 @@ from teladi_sim.results.result import About, Result
 
 def edits(before: Ruleset, after: Ruleset) -> Result:
     rows = [(join_key(key), _shown(old), _shown(new)) for key, old, new in after.edits_from(before)]
-    headline = f"{after.name} differs from {before.name} in {units.counted(len(rows), 'value')}."
-    return Result.of(
-        pd.DataFrame(rows, columns=["key", "before", "after"]), About(headline=headline)
-    )
+    return Result.of(pd.DataFrame(rows, columns=["key", "before", "after"]), About())
 
 
 def _shown(value: Any) -> str:

@@ -11,16 +11,9 @@ from teladi_sim.figures.frame import Frame, text_width
 from teladi_sim.results.charts import Bars
 from teladi_sim.results.units import written
 
-MOST_LABELS = 40
-
 
 def draw_bars(figure: style.Plot, chart: Bars) -> None:
-    labels = list(pd.unique(chart.data[chart.label]))
-    title = chart.title
-    if len(labels) > MOST_LABELS:
-        half = MOST_LABELS // 2
-        title += f" (the first and last {half} of {len(labels):,})"
-        labels = labels[:half] + labels[-half:]
+    labels, title = style.at_most(list(pd.unique(chart.data[chart.label])), chart.title)
     series = _series(chart, labels)
     abreast = 1 if chart.stacked or chart.dots else len(series)
     ticks = [style.short(label) for label in labels]
@@ -59,8 +52,8 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
                     label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}"
                     axes.text(max(end, 0), y, label, va="center", size=7.5)
     axes.margins(x=0 if chart.stacked else 0.04 if chart.dots else 0.17)
-    if chart.unit == "chance" and not chart.series and np.isclose(chart.data[chart.value].sum(), 1):
-        axes.set_xlim(0, 1)  # shares of a whole: the scale holds still as a slider moves
+    if chart.unit == "chance" and len(labels) <= 4 and np.isclose(chart.data[chart.value].sum(), 1):
+        axes.set_xlim(0, 1)  # a roll's outcomes: the scale holds still as a slider moves
     if not chart.dots:
         axes.axvline(0, color=style.INK, linewidth=0.6)
     axes.set_yticks(rows, ticks)

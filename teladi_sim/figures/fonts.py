@@ -45,12 +45,13 @@ def fallback_fonts(text: str) -> list[font_manager.FontEntry]:
 
 def printable(text: str) -> str:
     """Replace each character that no font has with its code, and warn of it."""
-    for character in sorted(set(text)):
-        if not character.isascii() and font_with(character) is None:
-            code = f"U+{ord(character):04X}"
-            warnings.warn(
-                f"No installed font has the character {character!r}, so it is printed as [{code}].",
-                stacklevel=1,
-            )
-            text = text.replace(character, f"[{code}]")
-    return text
+    return text if text.isascii() else "".join(map(_printable_character, text))
+
+
+@cache  # which also means that each character is warned of once
+def _printable_character(character: str) -> str:
+    if character.isascii() or font_with(character):
+        return character
+    code = f"[U+{ord(character):04X}]"
+    warnings.warn(f"No installed font has {character!r}, so it is printed as {code}.", stacklevel=1)
+    return code

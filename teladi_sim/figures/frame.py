@@ -46,7 +46,8 @@ class Frame:
     ) -> None:
         self._figure = figure
         self._labels = [short(name) for name in series] if len(series) > 1 else []
-        self._columns = max(int(WIDTH // (text_width(self._labels) + _LEGEND_KEY)), 1)
+        widths = [text_width([label]) + _LEGEND_KEY for label in self._labels]
+        self._columns = max(len(widths) if sum(widths) < WIDTH else int(WIDTH // max(widths)), 1)
         lines = textwrap.wrap(printable(title), _TITLE_CHARACTERS)
         legend_rows = math.ceil(len(self._labels) / self._columns)
         footnote = textwrap.wrap(printable(figure.footnote), _FOOTNOTE_CHARACTERS)

@@ -15,16 +15,20 @@ from teladi_sim.figures.frame import Frame, text_width
 from teladi_sim.results.charts import Heatmap
 from teladi_sim.results.units import written
 
-_MOST_NAMED = 45
 _MOST_NUMBERED = 24
 _MOST_WRITTEN_CELLS = 200
 _SCALE_MARGIN = 0.85
 
 
 def draw_heatmap(figure: style.Plot, chart: Heatmap) -> None:
-    (row_of, rows), (column_of, columns) = (pd.factorize(chart.data[k]) for k in (chart.y, chart.x))
+    data, title = chart.data, chart.title
+    for axis in (chart.y, chart.x):
+        if not pd.api.types.is_numeric_dtype(data[axis]):
+            names, title = style.at_most(list(pd.unique(data[axis])), title)
+            data = data[data[axis].isin(names)]
+    (row_of, rows), (column_of, columns) = (pd.factorize(data[k]) for k in (chart.y, chart.x))
     grid = np.full((len(rows), len(columns)), np.nan)
-    grid[row_of, column_of] = chart.data[chart.value]
+    grid[row_of, column_of] = data[chart.value]
     (x_at, x_labels), (y_at, y_labels) = _ticks(columns), _ticks(rows)
     x_numeric, y_numeric = (pd.api.types.is_numeric_dtype(axis) for axis in (columns, rows))
     left = text_width(y_labels) + (0.4 if y_numeric else 0.2)
@@ -34,7 +38,7 @@ def draw_heatmap(figure: style.Plot, chart: Heatmap) -> None:
     height = 2.6 if len(y_at) < len(rows) and y_numeric else min(row_height * len(rows), 5.6)
     frame = Frame(
         figure,
-        chart.title,
+        title,
         height=max(height, 0.8),
         left=left,
         right=_SCALE_MARGIN,
@@ -43,7 +47,9 @@ def draw_heatmap(figure: style.Plot, chart: Heatmap) -> None:
     axes = frame.axes
     image = axes.imshow(
         grid,
-        cmap=style.SEQUENTIAL if chart.centre is None else style.DIVERGING,
+        cmap=style.SEQUENTIAL + "_r" * chart.low_is_best
+        if chart.centre is None
+        else style.DIVERGING,
         norm=None if chart.centre is None else CenteredNorm(chart.centre),
         aspect="auto",
         interpolation="none",
@@ -67,16 +73,13 @@ def draw_heatmap(figure: style.Plot, chart: Heatmap) -> None:
 
 
 def _ticks(labels: Any) -> tuple[list[int], list[str]]:
-    """Every name, if they fit; and of many numbers, the round ones."""
-    numeric = pd.api.types.is_numeric_dtype(labels)
-    at = list(range(0, len(labels), math.ceil(len(labels) / (12 if numeric else _MOST_NAMED))))
-    if numeric and len(labels) <= _MOST_NUMBERED:
-        at = list(range(len(labels)))
-    elif numeric:
+    """Every label; but of many numbers, the round ones."""
+    at = list(range(len(labels)))
+    if pd.api.types.is_numeric_dtype(labels) and len(labels) > _MOST_NUMBERED:
         locator = MaxNLocator(11, steps=[1, 2, 5, 10])
         round_ones = np.round(locator.tick_values(labels.min(), labels.max()), 6)
         found = np.flatnonzero(np.isin(np.round(labels, 6), round_ones)).tolist()
-        at = found if len(found) > 2 else at
+        at = found if len(found) > 2 else at[:: math.ceil(len(at) / 11)]
     return at, [style.short(label, 26) for label in labels[at].tolist()]
 
 

@@ -56,7 +56,7 @@ def _draw(axes: Axes, chart: Lines, rows: pd.DataFrame, number: int) -> Any:
     if chart.style == "columns":
         return axes.fill_between(x, y, step="mid", color=colour)
     if chart.style == "dots":
-        return axes.plot(x, y, linestyle="", marker=marker, markersize=2.5, color=colour)[0]
+        return axes.plot(x, y, linestyle="", marker=marker, markersize=3.5, color=colour)[0]
     return axes.plot(
         x,
         y,

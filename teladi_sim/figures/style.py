@@ -1,7 +1,7 @@
 """The one visual style. Series differ in lightness and in shape as well as in hue."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -23,6 +23,7 @@ SEQUENTIAL = "cividis"
 DIVERGING = "PuOr"
 
 LONGEST_LABEL = 36
+MOST_LABELS = 44
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8.5,
@@ -80,6 +81,17 @@ def short(label: object, longest: int = LONGEST_LABEL) -> str:
         return text
     head = longest // 2
     return f"{text[:head]}…{text[head + 1 - longest :]}"
+
+
+def at_most(labels: Sequence[Any], title: str) -> tuple[list[Any], str]:
+    """As many labels as can be read, from both ends, and a title that says if some are left out."""
+    if len(labels) <= MOST_LABELS:
+        return list(labels), title
+    half = MOST_LABELS // 2
+    return [
+        *labels[:half],
+        *labels[-half:],
+    ], f"{title} (the first and last {half} of {len(labels):,})"
 
 
 def axis_title(column: str) -> str:

@@ -41,7 +41,7 @@ def document(name: str, before: Ruleset, after: Ruleset) -> Document:
 
 def summary(before: Ruleset, after: Ruleset) -> list[Block]:
     """The conclusion, the problems of each kind before and after, and the edits."""
-    comparison, edited = compare(before, after).about, edits(before, after)
+    comparison = compare(before, after).about
     counts = {"before": _problems(before), "after": _problems(after)}
     kinds = counts["before"] | counts["after"]
     problems = pd.DataFrame(
@@ -57,11 +57,11 @@ def summary(before: Ruleset, after: Ruleset) -> list[Block]:
         unit="number",
     )
     return [
-        Lead(f"{edited.about.headline} {comparison.headline}"),
-        Paragraph(f"Before. {verdict(rules=before).about.headline}"),
-        Paragraph(f"After. {verdict(rules=after).about.headline}"),
+        Lead(comparison.headline),
+        Paragraph(f"Before: {before.name}. {verdict(rules=before).about.headline}"),
+        Paragraph(f"After: {after.name}. {verdict(rules=after).about.headline}"),
         Figure(chart, comparison.basis),
-        Table(edited, _MOST_EDITS),
+        Table(edits(before, after), _MOST_EDITS),
     ]
 
 

@@ -26,6 +26,7 @@ from teladi_sim.analysis.teladi.spotlight import spotlight
 from teladi_sim.analysis.teladi.sweep import sweep
 from teladi_sim.analysis.teladi.trade import AS_READ, trade
 from teladi_sim.analysis.teladi.vote_power import vote_power
+from teladi_sim.analysis.teladi.wording import stat_name
 from teladi_sim.analysis.verdict import verdict
 from teladi_sim.estimate.sampling import SamplingOptions
 from teladi_sim.inputs.ruleset import Ruleset
@@ -46,7 +47,9 @@ from teladi_sim.results import units
 from teladi_sim.results.result import About, Result
 from teladi_sim.teladi.ruleset import TeladiRules
 
-_FACTIONS_ON_THE_FRONT_PAGE = 9
+# With more or longer names than these, the verdict and its figure would not fit one page.
+_NAMES_ON_THE_FRONT_PAGE = 16
+_SHORT_NAME = 20
 
 
 def document(
@@ -84,7 +87,7 @@ def document(
 _STRENGTH = (
     "Strength is the expected success of a crew in which the build joins ordinary crewmates, over "
     "a mix of checks, trades and boarding rounds. The best member rolls, except in checks that "
-    "fall on someone at random. 'Alone' is the same with nobody else, so it can be higher or lower."
+    "fall on someone at random. 'Alone' is the same with nobody to help."
 )
 _BOARDING = (
     "The game's text has no boarding rules, so this whole model is assumed. The party is one "
@@ -104,12 +107,17 @@ _METHOD = (
 
 def _verdict(rules: TeladiRules) -> list[Block]:
     worst, ranking = verdict(rules=rules), builds(rules=rules).about
+    strongest = (
+        f"Strength is a crew's expected success with the build aboard. Under the mix of events "
+        f"'{rules.strength.mix}', {ranking.headline} {mixes(rules=rules).about.headline}"
+    )
     points = [
         (f"{kind.replace('-', ' ').capitalize()} ({level}).", finding, f"Fix: {fix}")
         for kind, level, finding, fix in worst[["kind", "severity", "finding", "fix"]].to_numpy()
     ]
-    blocks: list[Block] = [Lead(worst.about.headline), Points(points), Paragraph(ranking.headline)]
-    if len(rules.factions) <= _FACTIONS_ON_THE_FRONT_PAGE and len(rules.roles) <= 8:
+    blocks: list[Block] = [Lead(worst.about.headline), Points(points), Paragraph(strongest)]
+    names = [*rules.factions, *rules.roles]
+    if len(names) <= _NAMES_ON_THE_FRONT_PAGE and max(map(len, names)) <= _SHORT_NAME:
         return [*blocks, Figure(ranking.charts[0], ranking.basis)]
     return [*blocks, Paragraph(ranking.basis, small=True)]
 
@@ -128,7 +136,7 @@ def _builds(rules: TeladiRules) -> list[Block]:
         "faction that can match it in every stat and beat it in one."
     )
     return [
-        *section(builds(rules=rules), _STRENGTH, columns),
+        *section(builds(rules=rules), _STRENGTH, columns, charts=[0]),
         *section(mixes(rules=rules), heading="Does it hold in every campaign?", rows=0),
     ]
 
@@ -164,7 +172,10 @@ def _crews(rules: TeladiRules) -> list[Block]:
 
 
 def _trade(rules: TeladiRules) -> list[Block]:
-    gains = trade(rules=rules)
+    gains, trips = trade(rules=rules), round_trips(rules=rules)
+    by_stat = {
+        "value": f"{stat_name(rules.negotiation.stat)} "
+    }  # the space: no column has its name
     as_read = gains[(gains["reading"] == AS_READ) & (gains["value"] % 1 == 0)]
     loop = (
         "A round trip buys with the whole account and resells on the spot, negotiating both "
@@ -172,8 +183,8 @@ def _trade(rules: TeladiRules) -> list[Block]:
         "for that to gain nothing."
     )
     return [
-        *section(gains, table=as_read.drop(columns="reading")),
-        *section(round_trips(rules=rules), loop, heading="Buying and reselling"),
+        *section(gains, table=as_read.drop(columns="reading").rename(columns=by_stat)),
+        *section(trips, loop, heading="Buying and reselling", table=trips.rename(columns=by_stat)),
     ]
 
 

@@ -7,7 +7,7 @@
 #let rule = 0.4pt + rgb("#cbd2d9")
 
 #set document(title: report.title, date: none)
-#set text(font: fonts, size: if card { 8pt } else { 9pt }, fill: rgb("#1f2933"), ligatures: false)
+#set text(font: fonts, size: 9pt, fill: rgb("#1f2933"), ligatures: false)
 #set par(leading: 0.6em, spacing: 0.95em)
 #set page(
   paper: "a4",
@@ -40,7 +40,7 @@
 )
 
 #let points(item) = enum(
-  spacing: 1.15em,
+  spacing: 1.3em,
   numbering: number => text(weight: "bold", fill: accent, str(number)),
   ..item.points.map(((opening, body, second)) => {
     strong(opening) + " " + body
@@ -60,21 +60,21 @@
   set text(size: if crowded { 6.8pt } else { 7.8pt })
   set par(leading: 0.5em)
   // Short columns take what they need. In a crowded table, long ones share the rest.
-  let columns = item.widths.map(width => if crowded and width > 12 { calc.sqrt(width) * 1fr } else { auto })
+  let columns = item.widths.map(width => if crowded and width > 16 { calc.sqrt(width) * 1fr } else { auto })
+  if crowded and columns.all(column => column == auto) { columns = item.widths.map(width => (width + 2) * 1fr) }
   if has-prose and not crowded { columns.at(calc.min(1, count - 1)) = 1fr }
+  // An empty first column spans each row and its prose, so that no page break parts them.
   let cells = item.rows.zip(item.prose).map(((row, prose)) => {
-    let cell = table.cell.with(breakable: false)
-    if prose == "" { (..row.map(cell), table.hline(stroke: rule)) } else {
-      let heads = row.map(value => cell(rowspan: 1, strong(value)))
-      (..heads, cell(colspan: count, align: left, inset: (top: 0pt), prose), table.hline(stroke: rule))
-    }
+    let tie = table.cell(rowspan: if prose == "" { 1 } else { 2 }, breakable: false, inset: 0pt)[]
+    let below = table.cell(colspan: count, align: left, inset: (top: 1pt, bottom: 4.5pt), prose)
+    (tie, if has-prose { row.map(strong) } else { row }, if prose == "" { () } else { below }, table.hline(stroke: rule))
   })
   block(breakable: item.rows.len() > 12 or has-prose, table(
-    columns: columns,
+    columns: (0pt, ..columns),
     stroke: none,
-    inset: (x: if crowded { 3pt } else { 5pt }, y: if card { 2.6pt } else { 3.2pt }),
-    align: (x, y) => (if item.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
-    table.header(..item.header.map(name => text(weight: "bold", fill: accent, name)), table.hline(stroke: 0.8pt + accent)),
+    inset: (x: if crowded { 3pt } else { 5pt }, y: if card { 2.6pt } else { 3pt }),
+    align: (x, y) => (if item.numeric.at(x - 1) { right } else { left }) + (if y == 0 { bottom } else { top }),
+    table.header([], ..item.header.map(name => text(weight: "bold", fill: accent, name)), table.hline(stroke: 0.8pt + accent)),
     ..cells.flatten(),
   ))
   if item.text != "" { block(above: 0.6em, small(item.text)) }
@@ -86,8 +86,10 @@
     let is-last = index + 1 == item.blocks.len()
     if part.kind == "lead" { lead(part, not is-last) }
     if part.kind == "heading" { heading(level: 2, part.text) }
-    if part.kind == "paragraph" { par(if part.small { small(part.text) } else { part.text }) }
-    if part.kind == "points" { points(part) }
+    if part.kind == "paragraph" {
+      block(sticky: not (part.small or is-last), if part.small { small(part.text) } else { part.text })
+    }
+    if part.kind == "points" { block(above: 1.4em, below: 1.6em, points(part)) }
     if part.kind == "figure" { picture(part) }
     if part.kind == "table" { data-table(part) }
   }

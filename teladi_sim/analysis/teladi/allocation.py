@@ -15,7 +15,8 @@ from teladi_sim.analysis.teladi.strength import Yardstick
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.numbers import TENTH, scaled
-from teladi_sim.teladi.character import ability_of, all_builds, capped
+from teladi_sim.teladi.abilities import NO_ABILITY
+from teladi_sim.teladi.character import ability_of, all_builds, capped, stats_used
 from teladi_sim.teladi.ruleset import TeladiRules
 
 MAX_WORK = 10**10  # builds × stats × tenths², some seconds' worth
@@ -62,7 +63,7 @@ class Search:
                 capped(rules, spent + distinct_starts), return_inverse=True
             )
             # Most abilities do nothing for most stats, so most roles share one curve.
-            used = [yardstick.ability_in(stat, ability) for ability in abilities]
+            used = [a if stat in stats_used(rules, a) else NO_ABILITY for a in abilities]
             curves = {a: yardstick.worth(a, stat, values, alone=alone) for a in set(used)}
             for role, ability in enumerate(used):
                 builds = slice(role, None, len(used))

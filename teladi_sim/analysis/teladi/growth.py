@@ -64,6 +64,7 @@ def growth(*, up_to: Number = 15, mix: str | None = None, rules: Rules = None) -
                 y="faction",
                 value="rank",
                 unit="number",
+                low_is_best=True,
             ),
         ),
     )

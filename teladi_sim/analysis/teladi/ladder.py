@@ -26,7 +26,7 @@ def ladder(crew: Crew | None = None, *, rules: Rules = None) -> Result:
     odds = {stat: best_odds(rules, members, stat) for stat in rules.stats}
     table = pd.DataFrame(
         {"stat": stat, "rung": rung, "wanted": wanted}
-        | nearest_ranges(rules, odds[stat], wanted).iloc[0].to_dict()
+        | nearest_ranges(rules, odds[stat], wanted, allow_impossible=False).iloc[0].to_dict()
         for stat in rules.stats
         for rung, wanted in RUNGS.items()
     ).drop(columns="failure")

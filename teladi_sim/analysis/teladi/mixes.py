@@ -53,6 +53,7 @@ def mixes(*, rules: Rules = None) -> Result:
                 y="build",
                 value="rank",
                 unit="number",
+                low_is_best=True,
             ),
         ),
     )

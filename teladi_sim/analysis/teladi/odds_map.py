@@ -38,8 +38,8 @@ def odds_map(*, rules: Rules = None) -> Result:
     middle = int(difficulties[difficulties.size // 2])
     novice, expert = map(units.chance, chances(rules, ends, middle)[:, SUCCESS])
     about = About(
-        headline=f"At difficulty {amount(middle)}, a stat of 0 succeeds {novice} of the time and "
-        f"a stat of {amount(ends[1])} {expert}. The dice decide success on "
+        headline=f"At difficulty {amount(middle)}, the chance of success is {novice} with a stat "
+        f"of 0 and {expert} with a stat of {amount(ends[1])}. The dice decide success on "
         f"{units.chance(gambles, 0)} of the map"
         + ("." if gambles == 1 else "; on the rest it is certain or impossible."),
         notes=stand_in_note(rules),

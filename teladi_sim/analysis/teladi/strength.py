@@ -68,15 +68,6 @@ class Yardstick:
     def notes(self) -> tuple[str, ...]:
         return (f"Strength is under the mix '{self.name}'.", *stand_in_note(self.rules))
 
-    def ability_in(self, stat: str, ability: Ability) -> Ability:
-        """The ability if it bears on this stat's events, and otherwise none."""
-        bears = (
-            getattr(ability, "stat", None) == stat
-            or (ability.negotiates_twice and stat == self.rules.negotiation.stat)
-            or (ability.boarding_actions > 1 and stat == self.rules.boarding.stat)
-        )
-        return ability if bears else NO_ABILITY
-
     def scores(self, ability: Ability, stat: str, values: Array) -> Array:
         """The expected success at each value (rows) in each of the stat's events (columns)."""
         rules, mix = self.rules, self._mix

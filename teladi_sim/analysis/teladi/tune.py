@@ -99,12 +99,16 @@ def best_odds(
     return odds[ranked[-1], np.arange(difficulties.size)]
 
 
-def nearest_ranges(rules: TeladiRules, odds: Array, chance: float) -> pd.DataFrame:
+def nearest_ranges(
+    rules: TeladiRules, odds: Array, chance: float, *, allow_impossible: bool = True
+) -> pd.DataFrame:
     """Runs of difficulties with the same odds. Those where a partial is possible come first."""
     difficulties = rules.check.difficulties.tenths / SCALE
     first = np.flatnonzero(np.diff(odds.round(12), axis=0, prepend=-1).any(axis=1))
     last = np.append(first[1:], len(odds)) - 1
     distance = np.abs(odds[first, SUCCESS] - chance).round(12)
+    if not allow_impossible:
+        distance += odds[first, SUCCESS] == 0
     nearest = np.flatnonzero(distance == distance.min())
     nearest = nearest[np.argsort(odds[first[nearest], PARTIAL] == 0, kind="stable")]
     outcomes = dict(zip(OUTCOMES, odds[first[nearest]].T, strict=True))

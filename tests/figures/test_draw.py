@@ -1,0 +1,60 @@
+"""Figures show their data, and names as they were typed."""
+
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+import teladi_sim
+from teladi_sim.figures.draw import draw
+from teladi_sim.results.charts import Bars, Heatmap, Lines
+
+NAMES = ["t'Krrt", "#let x", "$5 & <b> $x$", "_a", "Бороны"]
+DATA = pd.DataFrame({"name": NAMES, "x": range(5), "value": [0.1, 0.2, 0.3, 0.4, 0.5]})
+
+
+def texts(figure):
+    return [text.text for text in ElementTree.fromstring(figure.svg()).findall(".//{*}text")]
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        Bars(data=DATA, title="t", label="name", value="value"),
+        Lines(data=DATA, title="t", x="x", y="value", series="name"),
+        Heatmap(data=DATA, title="t", x="x", y="name", value="value"),
+    ],
+)
+def test_names_stay_text_and_the_same_chart_gives_the_same_bytes(chart):
+    assert set(NAMES) <= set(texts(draw(chart)))
+    assert draw(chart).svg() == draw(chart).svg()
+
+
+def test_bars_are_as_long_as_the_odds_and_the_plot_names_its_assumptions():
+    figure = teladi_sim.plot(teladi_sim.vote(5, [0, 0], trials=0))
+    widths = [bar.get_width() for bar in figure.axes[0].patches]
+    assert widths == pytest.approx([5 / 8, 25 / 216, 7 / 27])
+    assert "Rests on assumed values: vote.count." in texts(figure)
+
+
+def test_a_heatmap_puts_each_value_at_its_own_labels():
+    axes = teladi_sim.plot(teladi_sim.sweep(trials=0)).axes[0]
+    rows, columns = (
+        [t.get_text() for t in ticks()] for ticks in (axes.get_yticklabels, axes.get_xticklabels)
+    )
+    # At Management 2, n faces of six succeed at ten difficulties each, and all six at thirty.
+    expected = (30 * 6 + 10 * (5 + 4 + 3 + 2 + 1)) / 6 / 101
+    cell = axes.images[0].get_array()[rows.index("Yaki"), columns.index("Quartermaster")]
+    assert cell == pytest.approx(expected)
+
+
+def test_too_many_labels_are_cut_and_the_title_says_so():
+    data = pd.DataFrame({"name": [f"n{i}" for i in range(300)], "value": 0.5})
+    shown = texts(draw(Bars(data=data, title="All", label="name", value="value")))
+    assert {"n0", "n299", "All (the first and last 22 of 300)"} <= set(shown)
+    assert "n150" not in shown
+
+
+def test_a_chart_that_is_not_there_is_refused():
+    with pytest.raises(teladi_sim.InputError, match="has 1"):
+        teladi_sim.plot(teladi_sim.roll("1d6", trials=0), 1)
