@@ -23,6 +23,7 @@ from teladi_sim.results.result import Result
 
 MAX_CASES = 10_000
 
+_MOST_VETTED = 100  # vetting a case takes longer than counting it
 _SAMPLING = SamplingOptions.__optional_keys__
 
 
@@ -80,25 +81,30 @@ class Mechanic:
         if math.prod(map(len, values.values())) > MAX_CASES:
             raise InputError(f"a sweep has at most {MAX_CASES:,} combinations of values")
         cases = [dict(zip(values, case, strict=True)) for case in product(*values.values())]
-        rolls, exacts, outcomes = {}, [], set()
+        stride = math.ceil(len(cases) / _MOST_VETTED)
+        rulings, exacts, outcomes = {}, [], set()
         with progress_bar(len(cases), "cases", sampling.progress) as advance:
-            for case in cases:
+            for number, case in enumerate(cases):
                 with at(setting(case) or "rule"):
                     rolled, counted = self._rulings(case)
-                    outcomes.add(rolled.outcomes())
+                    outcomes.add(rolled.outcomes(vetted=number % stride == 0))
                     if len(outcomes) > 1:
                         raise InputError("your function must always name the same outcomes")
                     exacts.append(exact(counted.roll))
-                rolls[f"mechanic {sorted(case.items())}"] = rolled.roll
+                rulings[f"mechanic {sorted(case.items())}"] = rolled
                 advance(1)
-        tallies = simulate(rolls, sampling)
-        counts = [Counted(ways, tallies.get(key)) for key, ways in zip(rolls, exacts, strict=True)]
+        tallies = simulate({key: ruling.thrown for key, ruling in rulings.items()}, sampling)
+        counts = [
+            Counted(ways, ruling.judged(tallies.get(key)))
+            for (key, ruling), ways in zip(rulings.items(), exacts, strict=True)
+        ]
         return Grid(values, cases, outcomes.pop(), counts)
 
     def _rulings(self, case: Mapping[str, Any]) -> tuple[Ruling, Ruling]:
         """The case as it is rolled, and as it is counted."""
         dice = called(self._dice, _passed(self._dice_take, case))
-        rolled, counted = Handful.of(dice), Handful.of(dice, for_counting=True)
+        counted = Handful.of(dice, as_hands=True)
+        rolled = counted if len(counted.parts) == 1 else Handful.of(dice, as_hands=False)
         for name in dice:
             if name not in self._rule_takes:
                 raise InputError(f"dice: your function has no argument called {quoted(name)}")

@@ -39,14 +39,14 @@ class Handful:
     groups: Mapping[str, _Group]
 
     @classmethod
-    def of(cls, dice: NamedDice, *, for_counting: bool = False) -> Self:
-        """`for_counting` describes the same dice in the form that is quickest to count exactly."""
+    def of(cls, dice: NamedDice, *, as_hands: bool) -> Self:
+        """`as_hands` makes one part of a pool: quick to count, but slow to lay out roll by roll."""
         if not isinstance(dice, Mapping) or not dice:
             raise InputError('dice: give each a name, as in {"attack": "1d20", "pool": ["d6"] * 4}')
         groups = {}
         for name, given in dice.items():
             with at(f"dice: {name}"):
-                groups[name] = _group(given, for_counting)
+                groups[name] = _group(given, as_hands)
         handful = cls(groups)
         if len(handful.parts) > MAX_PARTS:
             raise InputError(f"dice: over the limit of {MAX_PARTS} that a rule can see one by one")
@@ -65,7 +65,7 @@ class Handful:
         }
 
 
-def _group(given: object, for_counting: bool) -> _Group:
+def _group(given: object, as_hands: bool) -> _Group:
     if isinstance(given, str):
         return _Group((parse(given),), _total)
     if not isinstance(given, list | tuple):
@@ -77,7 +77,7 @@ def _group(given: object, for_counting: bool) -> _Group:
     if len(given) > MAX_POOL:
         raise InputError(f"a pool has at most {MAX_POOL} dice, not {len(given):,}")
     dice = tuple(parse(str(die)) for die in given)
-    return (_hands(dice) if for_counting else None) or _Group(dice, _lowest_first)
+    return (_hands(dice) if as_hands else None) or _Group(dice, _lowest_first)
 
 
 def _total(results: Array) -> Array:

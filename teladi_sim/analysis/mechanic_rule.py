@@ -11,6 +11,7 @@ from teladi_sim.analysis.mechanic_decimals import denoised
 from teladi_sim.analysis.mechanic_dice import Handful
 from teladi_sim.dice.rolling import sample
 from teladi_sim.dice.rolls import Apply, Array, Roll
+from teladi_sim.dice.tally import Tally
 from teladi_sim.estimate.sampling import DEFAULT_SEED, stream
 from teladi_sim.inputs.errors import InputError, quoted
 from teladi_sim.inputs.names import as_name, clean
@@ -55,8 +56,19 @@ class Ruling:
     def roll(self) -> Roll:
         return Apply(self._scores, self.dice.parts)
 
-    def outcomes(self) -> tuple[str, ...]:
-        """The outcomes' names, best first, or none if it returns numbers. Tries the rule out."""
+    @property
+    def thrown(self) -> Roll:
+        """What to simulate. A lone part is tallied first, and each distinct result judged once."""
+        return self.dice.parts[0] if len(self.dice.parts) == 1 else self.roll
+
+    def judged(self, thrown: Tally | None) -> Tally | None:
+        """The tally of outcomes, from a tally of `thrown`."""
+        if thrown is None or len(self.dice.parts) > 1:
+            return thrown
+        return Tally.of(self._scores(thrown.results), thrown.weights)
+
+    def outcomes(self, *, vetted: bool) -> tuple[str, ...]:
+        """The outcomes' names, best first, or none if it returns numbers."""
         rng = stream(DEFAULT_SEED, "probe")
         results = [sample(part, _PROBE_ROLLS, rng) for part in self.dice.parts]
         names, together = self._judge(results)
@@ -64,7 +76,7 @@ class Ruling:
         pieces = zip(
             *(np.split(result, range(1, _PROBED_ALONE + 1)) for result in results), strict=True
         )
-        if not np.array_equal(together, np.concatenate([self._scores(*p) for p in pieces])):
+        if vetted and (together != np.concatenate([self._scores(*p) for p in pieces])).any():
             raise InputError(
                 "your function gave one roll two different outcomes. It must not roll dice of "
                 f"its own, or mix one roll with another. {_AXIS_HINT}"

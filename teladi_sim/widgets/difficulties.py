@@ -57,8 +57,15 @@ def crew_panel(rules: Rules = None) -> Panel:
         yield from _each_member(game, given["crew"], difficulty.value, **fields.values(task))
         yield views.headline(tune(wanted.value / 100, **given, **fields.values(task)))
         rungs = ladder(**given)
-        yield views.figure(rungs.about.charts[0])
-        yield views.footnotes(rungs)
+        by_stat = rungs.groupby("stat", sort=False)
+        yield views.headline(rungs)
+        yield views.table(
+            rungs,
+            [
+                {"stat": stat_name(str(stat)), **rows.set_index("rung")["difficulty"].to_dict()}
+                for stat, rows in by_stat
+            ],
+        )
 
     return Panel([crew, *task.values(), difficulty, wanted], answer)
 

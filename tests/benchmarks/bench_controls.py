@@ -1,30 +1,18 @@
 """Each notebook control, from its use to the finished figures. The aim is 200 ms or less."""
 
 import contextlib
+import gc
 import tempfile
 from functools import partial
 
-import numpy as np
-
-from teladi_sim import Mechanic, load_rules
+from teladi_sim import Mechanic
 from teladi_sim.widgets import ad2309, difficulties, trade
 from teladi_sim.widgets.adventures import AdventurePanel
 from teladi_sim.widgets.balance import BalancePanel
 from teladi_sim.widgets.mechanic import mechanic_panel
 from tests.benchmarks.harness import Timing, once
+from tests.large import large_rules
 from tests.widgets.using import complaints, nudge, use
-
-
-def large_rules():
-    """40 factions, 20 roles and 10 stats."""
-    rules, rng = load_rules(), np.random.default_rng(1)
-    stats = [*rules.stats, *(f"stat {number}" for number in range(6, 11))]
-    factions = {
-        f"Faction {number}": {str(s): rng.integers(-4, 5) / 2 for s in rng.choice(stats, 2)}
-        for number in range(8, 41)
-    }
-    roles = {f"Role {number}": {"bonus": {stats[number % 10]: 1}} for number in range(6, 21)}
-    return rules.extended({"stats": stats, "factions": factions, "roles": roles})
 
 
 def panels():
@@ -53,6 +41,7 @@ def run():
 
 def timings(name, panel, label):
     """One use: a second would find its answer in a cache."""
+    gc.collect()  # or this control might pay for the figures of all the others
     if label == "Show":  # each view is a different amount of work
         for _, view in reversed(panel.fields[label].control.options):
             yield Timing(f"{name}: {view}", once(partial(use, panel, label, view)))
