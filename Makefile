@@ -16,7 +16,7 @@ notebooks: .venv/.notebooks ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
 test: .venv/.dev ## Run the tests, the notebooks and the examples in the docs
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
 
 test-browser: .venv/.dev ## Drive JupyterLab in Chromium, which must be on the PATH
 	$(BIN)/pytest tests/browser
