@@ -97,8 +97,8 @@ def trade_loop(rules: TeladiRules) -> Iterator[Finding]:
         growth,
         f"Buying a ware and reselling it on the spot makes up to {units.number(growth, 1)}% a "
         f"round trip ({best.who(rules)}).{riskless}",
-        f"Have wares resell below their price: trade.spread = {best.stopping_spread:g}. "
-        "A weaker second roll would need less.",
+        "Have a market buy its own wares back for less than it sold them: "
+        f"trade.spread = {best.stopping_spread:g} (per cent).",
         "gain",
     )
 
