@@ -46,7 +46,22 @@ def test_retries_count_towards_the_limit_after_the_loop_too():
 
 
 def test_a_free_retry_succeeds_in_the_end():
-    assert measures(adventure(check(5, failure={"next": "e1"})))["won"] == pytest.approx(1, 1e-14)
+    retry = adventure(check(5, failure={"next": "e1"}))
+    assert measures(retry)["won"] == pytest.approx(1, 1e-14)
+    assert teladi_sim.losses(retry, trials=0)["times_played"][0] == pytest.approx(6, 1e-13)
+
+
+def test_a_repair_is_remembered_through_loops_that_overlap():
+    crew = [ANN | {"role": "Engineer", "xp": {"engineering": 1.9}}]
+    repair = check(8, "engineering", repair="drive", next="e3", **LOSE)
+    events = repair, windfall(0, next="e1"), windfall(0, next="e2")
+    looped = adventure(*events, crew=crew, max_events=4)
+    assert measures(looped)["unfinished"] == pytest.approx(19 / 81)
+
+
+def test_between_equal_chances_of_success_the_better_partial_rolls():
+    crew = [ANN | {"xp": {"piloting": 1}}, ANN | {"name": "Cy", "xp": {"piloting": 1.2}}]
+    assert measures(adventure(check(4.5), crew=crew))["rolls: Cy"] == 1
 
 
 def test_the_captain_takes_over_a_morale_check_and_no_other():
@@ -131,6 +146,17 @@ def test_a_contract_pays_the_worked_example():
     fee = check(8.4, "morale") | {"kind": "contract", "reward": 10_000, "ask": 15_000}
     expected = 15_000 / 3 + 12_000 / 6 + 10_000 / 2
     assert measures(adventure(fee, crew=[sami]))["credits"] == pytest.approx(expected)
+
+
+def test_a_partial_fee_is_rounded_to_the_nearest_credit():
+    fee = check(3.5) | {"kind": "contract", "reward": 0, "ask": 4}
+    crew = [ANN | {"xp": {"piloting": 0.2}}]
+    assert measures(adventure(fee, crew=crew))["credits"] == pytest.approx(4 / 2 + 2 / 6)
+
+
+def test_running_out_of_time_is_a_failure_unless_the_event_says_otherwise():
+    fight = {"kind": "boarding", "difficulty": 9, "enemy_hits": 0, **LOSE}
+    assert measures(adventure(fight))["lost"] == 1
 
 
 def test_a_tied_vote_pays_nothing_and_the_odd_credit_stays():

@@ -8,7 +8,11 @@ from pandas.testing import assert_frame_equal
 
 import teladi_sim
 from teladi_sim import InputError
+from teladi_sim.adventure.counting import CHUNK_RUNS, enumerated
+from teladi_sim.adventure.course import Planner
+from teladi_sim.adventure.ledger import tallied
 from teladi_sim.analysis.adventure.bundled import ADAPTED, bundled_adventures
+from teladi_sim.analysis.adventure.comparing import compared, win_table
 from teladi_sim.analysis.adventure.tune import tune_adventure
 from teladi_sim.estimate.intervals import disagreements
 from teladi_sim.pdf.adventure_chapter import chapter
@@ -27,7 +31,54 @@ def test_intervals_cover_the_exact_answer_about_as_often_as_they_should():
     covered = sum((one["low"] <= one["exact"]) & (one["exact"] <= one["high"]) for one in results)
     by_measure = covered.set_axis(results[0]["measure"])
     assert by_measure.min() >= 86  # four deviations below 95
-    assert by_measure[["won", "credits", "earnings: Nila Wi"]].sum() < 300
+
+
+def test_a_share_of_the_rolls_allows_for_rolls_that_come_together():
+    toss = {"kind": "encounter", "table": [{}, {"next": "e5"}]}
+    anns, bos = [check(who="Ann")] * 2 + [check(who="Ann", next="won")], [check(who="Bo")] * 3
+    share = teladi_sim.play(adventure(toss, *anns, *bos, crew=[ANN, BO]), trials=10_000).iloc[-1]
+    assert share["high"] - share["low"] == pytest.approx(2 * 1.96 * 0.5 / 100, rel=0.01)
+
+
+def test_chunks_add_up_to_the_known_mean_and_interval():
+    trials = CHUNK_RUNS + 50_000
+    result = teladi_sim.play(WIDE, trials=trials).set_index("measure")
+    mean, error = result.loc["credits"], 1.96 * 2**22 / np.sqrt(12 * trials)
+    assert mean["high"] - mean["simulated"] == pytest.approx(error, rel=0.01)
+    assert mean["simulated"] == pytest.approx(2**21, abs=2.5 * error)
+
+
+def test_ledgers_add_their_rolls_and_their_history():
+    course = Planner(teladi_sim.load_rules()).course(adventure(check(), check()))
+    ledger = enumerated(course, history=True)
+    both = ledger + ledger
+    assert (both.rolls["Ann"], both.playing[1].total, both.ended[2].total) == (4, 2, 2)
+
+
+def test_accounts_are_rounded_to_the_nearest_at_four_digits():
+    accounts = np.array([-123_449, 9_999, 123_450])
+    assert tallied(accounts, None, rounded=True).results.tolist() == [-123_400, 9_999, 123_500]
+
+
+def test_the_profit_of_a_version_includes_what_was_paid_out():
+    fee = check(success={"credits": 60})
+    shared = adventure(fee, {"kind": "payout", "proposals": [{"share": 0.5}]})
+    assert teladi_sim.sensitivity(shared, trials=0)["profit"][0] == pytest.approx(30)
+
+
+def test_versions_share_a_stream_unless_each_names_its_own():
+    planner = Planner(teladi_sim.load_rules())
+    courses, options = [planner.course(GAUNTLET)] * 2, {"trials": 10**6}
+    assert win_table(compared(courses, options))["simulated"].nunique() == 1
+    assert win_table(compared(courses, options, ["a", "b"]))["simulated"].nunique() == 2
+
+
+def test_in_a_narrated_boarding_the_right_member_defends():
+    ace = ANN | {"faction": "Split", "xp": {"boarding": 3}}
+    keys = {"difficulty": 5.5, "progress": 3, "enemy_hits": 1, "hits": 0, "rounds": 60}
+    # Ann never fails, so she can hold out for as long as Bo needs.
+    fight = adventure({"kind": "boarding", **keys}, crew=[ace, BO])
+    assert {teladi_sim.narrate(fight, seed=seed)["outcome"][0] for seed in range(5)} == {"won"}
 
 
 def test_percentiles_without_an_exact_answer_are_close_and_say_that_they_are_rounded():

@@ -112,7 +112,7 @@ def salt_and_scripture(state):
 @inline
 def the_silent_freighter(state):
     account = 20_000
-    account, _ = retried(state, account, 3, 2000, 6000, 2)
+    account, _ = retried(state, account, 2, 2000, 6000, 2)
     if account < 0:
         return 0, account
     met = die(state, 4)

@@ -120,10 +120,9 @@ def _charts(table: pd.DataFrame) -> tuple[Chart, ...]:
         )
         for what in ("faction", "role")
     ]
-    abilities = table.loc[table["change"] == "ability", ["member", "difference"]]
-    if len(abilities):
-        title = "The change in the chance to win, without each ability"
-        charts.append(
-            Bars(data=abilities, title=title, label="member", value="difference", unit="points")
-        )
+    without = table[table["change"] == "ability"]
+    if len(without):
+        worth = pd.DataFrame({"member": without["member"], "worth": 0 - without["difference"]})
+        title = "What each member's ability adds to the chance to win"
+        charts.append(Bars(data=worth, title=title, label="member", value="worth", unit="points"))
     return tuple(charts)
