@@ -133,3 +133,32 @@ def test_a_target_needs_a_bound_and_known_names(refused):
     assert "Did you mean 'trading'" in refused(
         "audit", "--set", "targets.gap={kind='role-gap', at_most=0.1, mix='tradng'}"
     )
+
+
+def test_the_suggested_spread_is_the_least_that_stops_the_loop():
+    assert "trade.spread = 26.3 " in found("trade-loop")["fix"].item()
+
+
+def test_a_voter_who_wins_more_often_than_not_is_a_dictator():
+    assert found("vote-dictator", {"strength.crew_size": 3})["value"].item() == 5 / 8
+
+
+def two_factions(rival):
+    factions = {"Plain": {}, "Rival": rival}
+    return {"remove": ["factions"], "factions": factions}
+
+
+def test_a_rival_may_need_all_its_experience_to_dominate():
+    dominated = found("dominated-build", two_factions({"morale": 1}))
+    assert dominated["value"]["Plain Pilot"] == 1
+
+
+def test_spare_experience_counts_only_as_far_as_the_cap():
+    full = {"factions.Plain": dict.fromkeys(DRAFT.stats, 4), "factions.Rival.morale": 5}
+    rules = DRAFT.changed(two_factions(dict.fromkeys(DRAFT.stats, 4))).changed(full)
+    # An all-in Plain Pilot is 4 short of the cap in all, so that is all that 30 points can add.
+    findings = teladi_sim.audit(rules=rules.changed({"creation.experience": 30}))
+    assert (
+        findings.query("kind == 'dominated-build' and subject == 'Plain Pilot'")["value"].item()
+        == 4
+    )

@@ -146,3 +146,15 @@ def test_every_reading_is_flipped_with_the_verdicts_that_hang_on_it():
     assert rows.loc[("check.ties", "succeed"), "largest_move"] == pytest.approx(1 / 6)
     assert "Mends fraction-cliff" in rows.loc[("check.ties", "succeed"), "verdicts"]
     assert "Creates vote-dictator" in rows.loc[("vote.count", "highest"), "verdicts"]
+
+
+def test_at_equal_success_the_better_chance_of_a_partial_rolls():
+    # Against 6.2 to 6.9 both need a 4, and only at 3.2 is a 3 above the floor.
+    crew = ["Argon Marine: boarding=2.2", "Argon Marine: boarding=2"]
+    best = teladi_sim.tune(0.5, stat="boarding", crew=crew).iloc[0]
+    assert best[["from", "to", "partial"]].tolist() == pytest.approx([6.2, 6.9, 1 / 6])
+
+
+def test_no_rung_of_the_ladder_is_impossible():
+    heroic = teladi_sim.ladder().query("stat == 'piloting' and rung == 'heroic'")
+    assert heroic["success"].item() == pytest.approx(11 / 36)

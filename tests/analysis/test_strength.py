@@ -163,3 +163,59 @@ def test_a_faction_that_is_better_at_everything_leads_under_every_mix():
     table = teladi_sim.factions(rules=rules)
     assert table.iloc[0][["faction", "modifiers", "worst_rank"]].tolist() == ["Khaak", 10, 1]
     assert "Above average under every mix: Khaak" in table.about.headline
+
+
+def test_a_stand_in_takes_checks_but_not_a_place_in_a_boarding_round():
+    rules = NARROW.changed({"roles.Captain.ability.stat": "boarding", "creation.experience": 0})
+    who = strength_oracle.member(rules.as_table(), "Split", "Captain", {})
+    expected = float(strength_oracle.with_ordinary_mates(rules.as_table(), who))
+    assert row_of(teladi_sim.builds(rules=rules), "Split", "Captain")["strength"] == pytest.approx(
+        expected
+    )
+
+
+def test_a_band_has_its_weight_however_wide_it_is():
+    def strength(*bands):
+        rules = NARROW.changed({"creation.experience": 0, "mixes.even.difficulties": list(bands)})
+        return row_of(teladi_sim.builds(rules=rules), "Argon", "Pilot")["alone"]
+
+    narrow, wide = {"from": 2, "to": 2}, {"from": 4, "to": 6}
+    both = strength(narrow | {"weight": 3}, wide)
+    assert both == pytest.approx(0.75 * strength(narrow) + 0.25 * strength(wide))
+
+
+def test_a_crew_larger_than_the_usual_has_its_boarding_scaled_down():
+    only_boarding = {"checks": dict.fromkeys(NARROW.stats, 0), "trades": 0}
+    usual, small = (
+        teladi_sim.crews(
+            rules=NARROW.changed({"mixes.even": only_boarding, "strength.crew_size": n})
+        )
+        for n in (5, 2)
+    )
+    assert small["strength"].iloc[0] == pytest.approx(usual["strength"].iloc[0] * 2 / 5)
+
+
+def test_experience_past_the_cap_adds_nothing_and_the_climber_is_named():
+    table = teladi_sim.growth(up_to=30, rules=NARROW)
+    at_cap = "Pilot", dict.fromkeys(NARROW.stats, 5)
+    pilots = table.query("experience == 30 and role == 'Pilot'")["strength"]
+    assert pilots.tolist() == pytest.approx(
+        [float(strength_oracle.with_ordinary_mates(TABLE, at_cap))] * 7
+    )
+    rank = table.pivot_table("rank", ["faction", "role"], "experience", sort=False)
+    assert f"{' '.join((rank[3] - rank[30]).idxmax())} climbs" in table.about.headline
+
+
+def test_a_stat_point_is_what_a_first_point_adds_to_an_average_build():
+    plain = NARROW.changed({"remove": [f"roles.{role}.ability" for role in NARROW.roles]})
+    by_experience = teladi_sim.growth(rules=plain).groupby("experience")["strength"].mean()
+    table = teladi_sim.abilities(rules=NARROW)
+    expected = table["strength_lost"] / (by_experience[1] - by_experience[0])
+    assert table["stat_points"].tolist() == pytest.approx(expected.tolist(), abs=0.005)
+
+
+def test_each_factions_share_is_of_the_top_hundredth_of_crews():
+    table = teladi_sim.crews()
+    top = table.loc[table["rank"] <= 169, "crew"]
+    shares = table.about.charts[0].data.set_index("faction")["share of seats"]
+    assert shares["Split"] == pytest.approx(top.str.count("Split").sum() / (5 * len(top)))
