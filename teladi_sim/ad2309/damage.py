@@ -19,7 +19,7 @@ from teladi_sim.inputs.numbers import SCALE, scaled
 
 STATUSES = ("blood", "structure")
 
-_NEGLIGIBLE = 1e-15
+_RELIABLE_PLACES = 13  # past these, a chance is the Fourier transform's rounding error
 
 
 def damage(multipliers: Array, location: Array, rolled: Array) -> Array:
@@ -50,40 +50,37 @@ def mean_damage(rules: Ad2309Rules, shot: Shot) -> dict[str, float]:
 
 def attacks_to_down(rules: Ad2309Rules, shot: Shot, *, surprise: bool = False) -> Array:
     """The chance of each count. With `surprise`, the defender is unaware of the first attack."""
-    later = _struck_chances(rules, shot)
-    struck = _struck_chances(rules, replace(shot, aware=False)) if surprise else later
-    in_reach = np.flatnonzero(struck + later)
-    struck, later = struck[in_reach, None, None], later[in_reach, None, None]
-    blood, structure = (_wound_steps(rules, shot, status, in_reach) for status in STATUSES)
-    # The chance that the defender is up, by blood lost and structure lost.
-    standing = np.zeros((rules.health.blood, rules.health.structure))
-    standing[0, 0] = 1
-    chances = np.zeros(rules.duel.rounds + 1)
+    wounds = _wounds(rules, shot)
+    standing = (_wounds(rules, replace(shot, aware=False)) if surprise else wounds).ravel()
+    # Each attack convolves the losses so far with `wounds`. Matrix products would do it too, but
+    # they wake the BLAS threads, which stall on a busy machine.
+    spectrum = np.fft.rfft(wounds.ravel())
+    is_up = np.zeros(wounds.shape)
+    is_up[: rules.health.blood, : rules.health.structure] = 1
+    survival = np.zeros(rules.duel.rounds)
     for attack in range(rules.duel.rounds):
-        # Once the location is known, the two damage rolls are independent.
-        after = (blood.mT @ (struck * standing) @ structure).sum(axis=0)
-        chances[attack] = after[-1].sum() + after[:-1, -1].sum()
-        standing, struck = after[:-1, :-1], later
-        if standing.sum() < _NEGLIGIBLE:
+        survival[attack] = round(float(standing.sum()), _RELIABLE_PLACES)
+        if not survival[attack]:
             break
-    chances[-1] = standing.sum()
-    return chances
+        standing = np.fft.irfft(np.fft.rfft(standing) * spectrum) * is_up.ravel()
+    return np.maximum(-np.diff(survival, prepend=1, append=0), 0)
 
 
-def _struck_chances(rules: Ad2309Rules, shot: Shot) -> Array:
-    ways = odds(struck_roll(rules, shot))
-    return ways.weights_of(np.arange(len(rules.body) + 1)) / ways.total
+def _wounds(rules: Ad2309Rules, shot: Shot) -> Array:
+    """The chance that one attack leaves the defender up, by blood lost and structure lost.
 
-
-def _wound_steps(rules: Ad2309Rules, shot: Shot, status: str, locations: Array) -> Array:
-    """By location struck, the chance of going from each loss to each other. The last is all."""
-    full, multipliers = getattr(rules.health, status), _multipliers(rules, status)[locations]
-    dice = odds(_damage_dice(rules, shot, status))
-    location, lost, rolled = np.ix_(np.arange(multipliers.size), np.arange(full), dice.results)
-    now_lost = np.minimum(lost + damage(multipliers, location, rolled), full)
-    steps = np.zeros((multipliers.size, full, full + 1))
-    np.add.at(steps, (location, lost, now_lost), dice.chances)
-    return steps
+    The table is twice the size of the defender's health, so that two losses add up within it.
+    """
+    struck = odds(struck_roll(rules, shot))
+    by_location = []
+    for status in STATUSES:
+        full, dice = getattr(rules.health, status), odds(_damage_dice(rules, shot, status))
+        lost = damage(_multipliers(rules, status), struck.results[:, None], dice.results)
+        survived = np.where(lost < full, dice.chances, 0)
+        rows = zip(lost.clip(max=full), survived, strict=True)
+        by_location.append([np.bincount(amounts, chances, 2 * full) for amounts, chances in rows])
+    # Once the location is known, the two damage rolls are independent.
+    return np.einsum("l,lb,ls->bs", struck.chances, *by_location)
 
 
 def roll_attacks_to_down(

@@ -70,11 +70,11 @@ def skill_or_luck(*, rules: Rules = None, teladi_rules: Rules = None) -> Result:
         for name, test in zip(names, tests, strict=True)
     ).rename(columns={"skill": "from the weakest to the strongest"})
     shares = data["skill"].fillna(0).map(lambda share: units.chance(share, 0)).tolist()
-    actions = data["skill"][1:-1].fillna(0)
+    ends = data["skill"][1:-1].fillna(0).agg(["min", "max"]).unique()
+    actions = " to ".join(units.chance(share, 0) for share in ends)
     about = About(
-        headline=f"Skill decides {shares[0]} of a check in Teladi Gain. In AD 2309 it decides from "
-        f"{units.chance(actions.min(), 0)} to {units.chance(actions.max(), 0)} of an action, "
-        f"according to stress, and {shares[-1]} of an attack.",
+        headline=f"Skill decides {shares[0]} of a check in Teladi Gain. In AD 2309 it decides "
+        f"{actions} of an action, according to stress, and {shares[-1]} of an attack.",
         notes=(
             "Each task is as near to an even chance as its game allows, over characters spread "
             f"evenly from stat 0 to {units.number(teladi.creation.cap)} in Teladi Gain, and from "

@@ -137,3 +137,11 @@ def test_tune_finds_the_modifier(chance, stress, modifier, words):
     result = tune(chance, rules=RULES, skill=2, stress=stress)
     assert result["modifier"][result["nearest"]].tolist() == [modifier]
     assert words in result.about.headline
+
+
+def test_of_two_frames_with_the_same_pace_the_surer_is_best():
+    # At skill 0, 0.6 of the task in 0.6 of the time matches all of it in all of the time.
+    rules = RULES.changed({"maneuver.frames.rushed": {"time": 0.6, "modifier": -1}})
+    result = ad2309_time_frames(0, rules=rules).set_index("frame")
+    assert result["pace"]["rushed"] == result["pace"]["average"] == 1
+    assert result["best"]["average"]

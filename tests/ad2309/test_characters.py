@@ -56,6 +56,8 @@ def test_the_last_point_may_be_spent_and_no_more():
     assert ad2309_skills(buy="perception=5", raises="will=20")["left"].min() == 0
     with pytest.raises(InputError, match=r"buy: .* 18 points from the intuition pool, .* holds 16"):
         ad2309_skills(buy="perception=6")
+    with pytest.raises(InputError, match="27 points from the physical pool, which holds 26"):
+        ad2309_skills(attributes="dexterity=2", buy="dodge=6")
     with pytest.raises(InputError, match="raises: this costs 21 build points, and there are 20"):
         ad2309_skills(raises="will=20,mind=1")
     with pytest.raises(InputError, match="costs 22 build points"):

@@ -26,8 +26,8 @@ from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
 
 _TIE_PLACES = 9
-_OVERHEAD = 50_000
-_MOST_WORK = 50_000_000  # a few seconds
+_OVERHEAD = 1000
+_MOST_WORK = 1_000_000  # a few seconds
 
 
 def ad2309_aim(
@@ -88,8 +88,7 @@ def ad2309_aim(
 
 def _affordable(rules: Ad2309Rules) -> list[str]:
     """As many weapons as can be aimed at every location without a long wait."""
-    blood, structure = rules.health.blood, rules.health.structure
-    work = len(rules.body) * (blood * structure * (blood + structure) + _OVERHEAD)
+    work = len(rules.body) * (rules.health.blood * rules.health.structure + _OVERHEAD)
     return list(rules.weapons)[: max(_MOST_WORK // work, 1)]
 
 

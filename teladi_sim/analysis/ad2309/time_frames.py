@@ -105,6 +105,7 @@ def _for_all(rules: Ad2309Rules, modifier: int, levels: list[str]) -> Result:
             rows.append((stress, skill, *choice, best.done, best.pace))
     data = pd.DataFrame(rows, columns=["stress", "skill", "frame", "time", "done", "pace"])
     ends = dict.fromkeys([levels[0], levels[-1]])
+    advice = " ".join(_advice(rules, data, stress) for stress in ends)
     chart = Heatmap(
         data=data,
         title="The time to attempt for the best pace, as a share of the average time",
@@ -114,7 +115,7 @@ def _for_all(rules: Ad2309Rules, modifier: int, levels: list[str]) -> Result:
         centre=1,
     )
     about = About(
-        headline=" ".join(_advice(rules, data, stress) for stress in ends),
+        headline=f"The quickest time frame goes by skill. {advice}",
         notes=(_PACE,),
         assumed=rules.assumed_among("maneuver", *stress_keys(rules, *levels)),
         units={"done": "chance"},
@@ -130,4 +131,5 @@ def _advice(rules: Ad2309Rules, best: pd.DataFrame, stress: str) -> str:
         f"{frame} from {units.signed(skill)}"
         for frame, skill in turns[["frame", "skill"]].to_numpy()
     )
-    return f"The quickest time frame by skill, {stress_text(rules, stress)}: {listed(steps)}."
+    when = stress_text(rules, stress)
+    return f"{when[0].upper()}{when[1:]}: {listed(steps)}."
