@@ -1,5 +1,6 @@
 """Decimal arithmetic for a designer's rule, which cannot be asked to count in thousandths."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,13 @@ class Decimals(np.ndarray[Any, Any]):
     """An array whose arithmetic keeps a tie a tie. In plain floats, `1 + (0.3 - 1) > 0.3`."""
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if method == "__call__":
-            options.pop("out", None)  # `total += 0.5` then makes a new array, which may hold floats
-        return _kept_decimal(getattr(ufunc, method)(*map(denoised, inputs), **options))
+        work = partial(getattr(ufunc, method), *map(denoised, inputs), **options)
+        if "out" not in options:
+            return _kept_decimal(work())
+        try:
+            return _kept_decimal(work(out=tuple(map(np.asarray, options["out"]))))
+        except TypeError:  # `total += 0.5` does not fit in whole numbers, so it makes a new array
+            return _kept_decimal(work(out=None))
 
     def __array_function__(self, *call: Any) -> Any:
         return _kept_decimal(super().__array_function__(*call))

@@ -99,7 +99,8 @@ class AdventurePanel(Panel):
         if self._view.value == _STORY:
             story = narrate(**given, seed=self._seed)
             yield views.headline(story)
-            yield views.table(story, story[["event", "who", "dice", "outcome", "credits", "story"]])
+            told = story[["event", "who", "dice", "outcome", "credits", "story"]]
+            yield f'<div class="teladi-story">{views.table(story, told)}</div>'
         elif self._view.value == _ENDINGS:
             played = play(**given, trials=_RUNS)
             yield views.headline(played)

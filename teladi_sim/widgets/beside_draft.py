@@ -83,11 +83,12 @@ def overview(what: str, draft: Standing, yours: Standing) -> Iterator[views.View
 
 
 def findings_in_words(draft: Standing, yours: Standing) -> Iterator[views.View]:
-    """Each finding as a sentence: the new, then the mended, then those that remain."""
+    """Each finding as a sentence: the new, then those that remain, then the mended."""
     mended, created = mended_and_created(draft.problems, yours.problems)
     new = faults(created)
     remaining = [problem for key, problem in faults(yours.problems).items() if key not in new]
-    groups = {"new": created, "mended": mended, "remains": remaining}
+    needing_no_fix = [problem._replace(fix="") for problem in mended]
+    groups = {"new": created, "remains": remaining, "mended": needing_no_fix}
     table: list[dict[str, Any]] = [
         {"status": status, "severity": one.severity, "finding": one.finding, "fix": one.fix}
         for status, group in groups.items()

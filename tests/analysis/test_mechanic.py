@@ -65,6 +65,25 @@ def test_a_tie_stays_a_tie():
     assert_odds(Mechanic(lambda die: die / 3 * 3 == die, {"die": "d6"}).odds(), [1, 0])
 
 
+def test_a_rule_may_change_its_dice_in_place():
+    def at_least_three(die):
+        np.maximum(die, 3, out=die)
+        die[die == 6] -= 1
+        return die
+
+    assert_odds(Mechanic(at_least_three, {"die": "d6"}).odds(), [3 / 6, 1 / 6, 2 / 6])
+
+
+def test_a_pool_of_large_dice():
+    lower = Mechanic(lambda pool: pool[0] > 50, {"pool": ["d100"] * 2})
+    assert_odds(lower.odds(), [1 / 4, 3 / 4])
+
+
+def test_a_sweep_of_numbers_gives_their_average():
+    damage = Mechanic(lambda die, armour: np.maximum(die - armour, 0), {"die": "d6"})
+    assert "from 0.5 (armour 4) to 3.5 (armour 0)" in damage.sweep(armour=[0, 4]).about.headline
+
+
 def test_the_best_of_two_different_exploding_dice():
     savage = Mechanic(lambda a, b: np.maximum(a, b) >= 8, {"a": "d8!", "b": "d6!"})
     misses = Fraction(7, 8) * (1 - Fraction(1, 6) * Fraction(5, 6))
@@ -100,8 +119,10 @@ def test_what_cannot_be_counted_is_simulated():
     result = rule.odds(bonus=0, trials=20_000)
     assert result["exact"].isna().all()
     assert not disagreements(np.array([1 - 0.95**12]), result["simulated"].to_numpy()[:1], 20_000)
-    level = rule.higher_is_worse("bonus", bonus=range(4), trials=20_000)
+    level = rule.higher_is_worse("bonus", bonus=np.arange(0, 2, 0.2), trials=20_000)
     assert level.empty
+    falling = Mechanic(lambda pool, need: pool[-1] > need, {"pool": ["d20"] * 12})
+    assert len(falling.higher_is_worse("need", need=[17, 18], trials=20_000)) == 1
     assert "Simulated" in level.about.notes[0]
     with pytest.raises(InputError, match="out of reach"):
         rule.odds(bonus=0, trials=0)
@@ -121,6 +142,8 @@ def test_higher_is_worse_finds_the_step():
     assert found.to_dict("records") == [
         {"size": 0, "raised_to": 1, "at_least": "success", "chance": 0.75, "falls_to": 0.5}
     ]
+    squared = Mechanic(lambda die, need: die > need**2, {"die": "d6"})
+    assert squared.higher_is_worse("need", need=range(3))["raised_to"].tolist() == [2, 1]
     assert "worse in 1 of 3 steps" in found.about.headline
     assert BLADES.higher_is_worse("rating", rating=range(7), trials=0).empty
 

@@ -28,6 +28,11 @@ def test_each_slider_follows_the_chosen_faction_or_role(panel):
     assert edits(panel.rules) == {"factions.Yaki.management": -0.3, "roles.Pilot.bonus.morale": 0.5}
 
 
+def test_a_modifier_can_be_set_to_zero(panel):
+    use(panel, "Piloting modifier", 0)
+    assert edits(panel.rules) == {"factions.Terran.piloting": 0}
+
+
 def test_an_edit_that_is_undone_leaves_no_trace(panel):
     before = shown(panel)
     use(panel, "Boarding modifier", 3)

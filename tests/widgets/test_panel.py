@@ -34,6 +34,10 @@ def test_a_bug_is_not_passed_off_as_bad_input_and_the_panel_survives_it():
     assert shown(panel) == "3"
 
 
+def test_a_label_stays_text():
+    assert fields.text("$5 & <b>").children[0].value == "$5 &amp; &lt;b&gt;"
+
+
 def test_views_of_the_last_answer_do_not_linger():
     answers = {"long": ["a", b"png", "b"], "other": ["c", "d"], "short": ["e"]}
     which = fields.choice("Which", answers)
