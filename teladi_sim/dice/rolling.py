@@ -86,9 +86,8 @@ def _sampler(roll: Roll) -> Sampler:
     falls, narrow = every_fall(roll), _narrowest(roll)
     match roll:
         case Die(lowest, sides=sides) if sides > 1:
-            return lambda n, rng: np.add(
-                draw(sides, n, rng), lowest, dtype=narrow, casting="unsafe"
-            )
+            offset = np.array(lowest, narrow)
+            return lambda n, rng: np.add(draw(sides, n, rng), offset, dtype=offset.dtype)
         case Apply(rule, parts) if falls is None:
             samplers = [_sampler(part) for part in parts]
             if narrow:

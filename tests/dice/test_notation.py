@@ -60,7 +60,9 @@ def test_refusals_name_the_cause(notation, cause):
 
 
 def test_the_limits_themselves_are_allowed():
-    rolled = tally(parse(f"{MAX_DICE}d{MAX_SIDES}+1000000"), 100, np.random.default_rng(1))
+    rolled = tally(
+        parse(f"{MAX_DICE}d{MAX_SIDES}+1000000".ljust(MAX_LENGTH)), 100, np.random.default_rng(1)
+    )
     deviation = MAX_SIDES * (MAX_DICE / 12 / 100) ** 0.5
     assert rolled.mean == pytest.approx(6_000_500, abs=5 * deviation)
 

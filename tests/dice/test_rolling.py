@@ -103,6 +103,11 @@ def test_totals_too_large_for_sixteen_bits(notation, rng):
     assert results.max() > 2**15
 
 
+@pytest.mark.parametrize("total", [2**15 - 1, 2**15, 2**31 - 1, 2**31])
+def test_totals_at_the_edge_of_each_width(total, rng):
+    assert sample(Die(total - 1, total), 100, rng).max() == total
+
+
 def test_a_rule_gets_wide_numbers(rng):
     product = Apply(lambda a, b: a * b, (Die(9_000, 10_000),) * 2)
     assert sample(product, 100, rng).min() >= 81_000_000

@@ -15,6 +15,10 @@ def test_equal_results_merge_however_far_apart_they_lie(unit):
     assert as_dict(Tally.of(results, np.array([1, 2, 4, 0]))) == {-unit: 2, 3 * unit: 5}
 
 
+def test_results_far_to_both_sides_of_zero():
+    assert as_dict(Tally.of(np.array([-(10**15), 10**15]))) == {-(10**15): 1, 10**15: 1}
+
+
 def test_narrow_results_do_not_wrap_round():
     assert as_dict(Tally.of(np.array([-30_000, 30_000], np.int16))) == {-30_000: 1, 30_000: 1}
 

@@ -55,6 +55,10 @@ def test_one_impossible_result_is_a_disagreement():
     assert found.tolist() == [True, True, False, False]
 
 
+def test_a_likely_result_that_never_comes_up_is_a_disagreement():
+    assert disagreements(np.array([0.5, 0.5]), np.array([0.0, 1.0]), 100).all()
+
+
 def test_more_comparisons_need_a_larger_gap():
     assert disagreements(np.array([0.5]), np.array([0.503]), 10**6).all()
     assert not disagreements(np.full(10_000, 0.5), np.full(10_000, 0.503), 10**6).any()

@@ -74,6 +74,10 @@ def test_an_ability_on_the_boarding_stat_counts():
     assert result["exact"][0] == 3 / 4
 
 
+def test_the_largest_party():
+    assert teladi_sim.board(["Split Marine"] * 30, trials=0)["exact"][0] == 1
+
+
 def test_the_default_operation_says_that_it_is_assumed():
     result = teladi_sim.board()
     assert agrees(result)
