@@ -46,7 +46,7 @@ def compare(before: Rules, after: Rules) -> Result:
     rows += [("added", name, math.nan, now[name], "chance") for name in now if name not in was]
     rows += [("removed", name, was[name], math.nan, "chance") for name in was if name not in now]
     movement = (
-        f"The {game.measured} that moves most is {moved[0]}, "
+        f"The {game.measured} that moves most is “{moved[0]}”, "
         f"{'up' if moves[moved[0]] > 0 else 'down'} {units.gap(moves[moved[0]])}."
         if moved
         else f"No {game.measured} moves."

@@ -46,9 +46,9 @@ def _teladi() -> Game:
 
 def _ad2309() -> Game:
     from teladi_sim.analysis.ad2309.audit import AUDITED_KEYS, findings
-    from teladi_sim.analysis.ad2309.compare import measures
+    from teladi_sim.analysis.ad2309.compare import MEASURED_KEYS, measures
     from teladi_sim.analysis.ad2309.tune import tune_modifier
 
     return Game(
-        findings, AUDITED_KEYS, measures, "chance", AUDITED_KEYS, lambda _: 0, tune_modifier
+        findings, AUDITED_KEYS, measures, "chance", MEASURED_KEYS, lambda _: 0, tune_modifier
     )
