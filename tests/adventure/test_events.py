@@ -46,9 +46,8 @@ def test_retries_count_towards_the_limit_after_the_loop_too():
 
 
 def test_a_free_retry_succeeds_in_the_end():
-    retry = adventure(check(5, failure={"next": "e1"}))
-    assert measures(retry)["won"] == pytest.approx(1, 1e-14)
-    assert teladi_sim.losses(retry, trials=0)["times_played"][0] == pytest.approx(6, 1e-13)
+    retry = adventure(check(3, failure={"credits": 1, "next": "e1"}))
+    assert measures(retry)[["won", "credits"]].tolist() == pytest.approx([1, 1], 1e-13)
 
 
 def test_a_repair_is_remembered_through_loops_that_overlap():
@@ -135,10 +134,13 @@ def test_a_crew_negotiates_only_when_that_is_expected_to_pay():
     assert outlay(ANN, **{"negotiation.table": even}) == (1200, 0)
 
 
-def test_the_spread_comes_off_sales_alone():
-    resale = adventure(trade(100, buy="ore"), trade(100, sell="ore"), credits=1000)
+@pytest.mark.parametrize(("same_market", "left"), [(True, 875), (False, 1000)])
+def test_the_spread_comes_off_a_sale_in_the_same_market_alone(same_market, left):
+    sale = trade(100, sell="ore", same_market=same_market)
+    resale = adventure(trade(100, buy="ore"), sale, credits=1000)
     rules = teladi_sim.load_rules(changes={"trade.spread": 12.5})
-    assert measures(resale, rules=rules)["credits"] == 875
+    assert measures(resale, rules=rules)["credits"] == left
+    assert ("trade.spread" in teladi_sim.play(resale, rules=rules).about.assumed) == same_market
 
 
 def test_a_contract_pays_the_worked_example():

@@ -48,6 +48,7 @@ def saved(table, path):
         (table_of(trade(1, sell="ore")), "events['e1'].sell: the company never buys 'ore'"),
         (table_of(trade(1, buy="ore"), trade(1, sell="ore") | OWN), "Ann never buys 'ore'"),
         (table_of(trade(1, buy="ore", sell="ore")), "either `buy` or `sell`"),
+        (table_of(trade(1, buy="ore", same_market=True)), "belongs on the sale"),
         (table_of(trade(0, buy="ore")), "events['e1'].price: must be from"),
         (table_of(check(), credits=10**15 + 1), "credits: must be from 0 to"),
         (table_of(check(), max_events=5001), "max_events: must be from 1 to 5,000"),

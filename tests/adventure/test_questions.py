@@ -209,7 +209,8 @@ def test_builds_in_play_averages_over_the_seats():
     assert result.loc[("Argon", "Marine"), "exact"] == 0
     assert (result["trials"] == 2000).all()
     agreement = np.corrcoef(result["exact"].round(9).rank(), (-result["rank"]).rank())[0, 1]
-    assert f"agree by {agreement:.2f}".rstrip("0") in result.about.headline.replace("−", "-")
+    assert f"(agreement {round(agreement, 2)})" in result.about.headline.replace("−", "-")
+    assert "For profit, every build is level at 0 Cr." in result.about.headline
 
 
 def test_narrated_faces_add_up_to_the_outcome_that_is_told():

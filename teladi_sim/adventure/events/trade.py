@@ -38,11 +38,15 @@ class Deal(Event):
     price: Annotated[float, decimal(1 / SCALE, MAX_PRICE)]
     units: Annotated[int, whole(1, MAX_CREDITS)] | None = None
     who: Name | None = None
+    same_market: bool = False
+    """Whether a sale is made where the ware was bought, so that `trade.spread` applies."""
 
     @model_validator(mode="after")
     def _has_one_side(self) -> Self:
         if (self.buy is None) == (self.sell is None):
             raise InputError("a trade needs either `buy` or `sell`, with the name of a ware")
+        if self.same_market and self.buy:
+            raise InputError("`same_market` belongs on the sale, not on the purchase")
         return self
 
     @property
@@ -59,11 +63,11 @@ class Deal(Event):
         candidates = scene.named("who", [self.who]) if self.who else list(scene.crew.values())
         owner = candidates[0] if self.owner else None
         gains, throw = _negotiation(scene, candidates, side)
-        prices, per = scene.once(_prices, scaled(self.price), side, gains)
+        prices, per = scene.once(_prices, scaled(self.price), self.same_market, side, gains)
         return (_Purchase if self.buy else _Sale)(
             outcomes=[f"{number(price / per)} Cr each" for price in prices.tolist()],
             throws=[throw],
-            reads=("negotiation",) if self.buy else ("negotiation", "trade"),
+            reads=("negotiation", "trade") if self.same_market else ("negotiation",),
             owner=owner,
             cargo=Column("cargo", owner.name if owner else "", fold(self.ware)),
             units=self.units,
@@ -151,9 +155,11 @@ def _haggling(rules: TeladiRules, value: int, twice: bool, side: Side) -> tuple[
     return roll, odds(roll)
 
 
-def _prices(rules: TeladiRules, base: int, side: Side, gains: tuple[int, ...]) -> tuple[Array, int]:
+def _prices(
+    rules: TeladiRules, base: int, same_market: bool, side: Side, gains: tuple[int, ...]
+) -> tuple[Array, int]:
     price = Fraction(base, SCALE)
-    if side == "sell":
+    if same_market:
         price *= 1 - Fraction(scaled(rules.trade.spread), 100 * SCALE)
     moves = [Fraction(won if side == "sell" else -won, 100 * PER_CENT) for won in gains]
     return in_common([price * (1 + move) for move in moves])

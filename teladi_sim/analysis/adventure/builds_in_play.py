@@ -72,6 +72,7 @@ def builds_in_play(
         headline=_headline(where, table, chances),
         notes=(
             f"Each build takes each seat in turn in {listed(one.name for one in adventures)}.",
+            "An agreement of 1 is the same order as on paper, 0 is chance, and −1 the reverse.",
             comparing.COLUMNS_NOTE,
             *notes,
             *estimates.caveats(*answers),
@@ -108,20 +109,25 @@ def _over_seats(wins: pd.DataFrame, seats: int) -> pd.DataFrame:
 
 
 def _headline(where: str, table: pd.DataFrame, chances: pd.Series) -> str:
-    if chances.max() - chances.min() <= comparing.luck(table):
-        return f"In {where}, every build wins about {units.chance(chances.mean())}."
-    names = table["faction"] + " " + table["role"]
-    best, worst = int(chances.argmax()), int(chances.argmin())
-    extremes = (
-        f"{names[best]} (ranked {table['rank'][best]} on paper) wins most, "
-        f"{units.chance(chances[best])}, and {names[worst]} (ranked {table['rank'][worst]}) least, "
-        f"{units.chance(chances[worst])}."
-    )
-    if table["rank"].nunique() == 1:
-        return f"The builds tie on paper, but not in {where}. {extremes}"
-    agreement = chances.rank().corr(table["rank"].rank(ascending=False))
-    verdict = next(text for least, text in _VERDICTS.items() if round(agreement, 2) >= least)
-    return (
-        f"The build ranking {verdict} in {where}: the two orders agree by "
-        f"{units.number(agreement, 2)}, where 1 is the same order and 0 is chance. {extremes}"
-    )
+    names = table["faction"] + " " + table["role"] + " (ranked " + table["rank"].astype(str) + ")"
+
+    def verdict(what: str, values: pd.Series, unit: units.Unit, luck: float) -> str:
+        if values.max() - values.min() <= luck:
+            return f"{what}, every build is level at {units.written(values.mean(), unit)}."
+        best, worst = (
+            f"{names[row]} at {units.written(values[row], unit)}"
+            for row in (int(values.argmax()), int(values.argmin()))
+        )
+        return f"{what}, {_agreement(table['rank'], values)}: play runs from {best} to {worst}."
+
+    wins = verdict(f"In {where}, for wins", chances, "chance", comparing.luck(table))
+    profit = verdict("For profit", table["profit"].round(), "credits", 0)
+    return f"{wins} {profit}"
+
+
+def _agreement(ranks: pd.Series, values: pd.Series) -> str:
+    if ranks.nunique() == 1:
+        return "builds that tie on paper differ"
+    agreement = round(values.rank().corr(ranks.rank(ascending=False)), 2)
+    verdict = next(text for least, text in _VERDICTS.items() if agreement >= least)
+    return f"the ranking {verdict} (agreement {units.number(agreement)})"
