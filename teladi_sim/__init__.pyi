@@ -19,7 +19,7 @@ from .analysis.adventure.play import play as play
 from .analysis.adventure.sensitivity import sensitivity as sensitivity
 from .analysis.audit import audit as audit
 from .analysis.compare import compare as compare
-from .analysis.mechanic import Mechanic as Mechanic
+from .analysis.mechanic.mechanic import Mechanic as Mechanic
 from .analysis.roll import roll as roll
 from .analysis.skill_or_luck import skill_or_luck as skill_or_luck
 from .analysis.teladi.abilities import abilities as abilities

@@ -80,7 +80,15 @@ def ad2309_aim(
         units=dict.fromkeys(OUTCOMES, "chance"),
         charts=(
             _landings(rules, drawn),
-            Heatmap(data=data, title=title, x="aim", y="weapon", value="attacks", unit="number"),
+            Heatmap(
+                data=data,
+                title=title,
+                x="aim",
+                y="weapon",
+                value="attacks",
+                unit="number",
+                low_is_best=True,
+            ),
         ),
     )
     return Result.of(data, about)

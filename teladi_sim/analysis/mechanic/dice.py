@@ -9,7 +9,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from teladi_sim.analysis.mechanic_decimals import Decimals
+from teladi_sim.analysis.mechanic.decimals import Decimals
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Apply, Array, Die, Roll
 from teladi_sim.inputs.errors import InputError, at, quoted

@@ -8,10 +8,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from teladi_sim.analysis.mechanic_decimals import denoised
-from teladi_sim.analysis.mechanic_dice import Handful, NamedDice
-from teladi_sim.analysis.mechanic_results import COLUMNS, Grid, setting
-from teladi_sim.analysis.mechanic_rule import Ruling, called
+from teladi_sim.analysis.mechanic.decimals import denoised
+from teladi_sim.analysis.mechanic.dice import Handful, NamedDice
+from teladi_sim.analysis.mechanic.results import COLUMNS, Grid, setting
+from teladi_sim.analysis.mechanic.rule import Ruling, called
 from teladi_sim.dice.exact import exact
 from teladi_sim.estimate.odds import STAND_IN_TRIALS, Counted, simulate
 from teladi_sim.estimate.progress import progress_bar

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from teladi_sim.analysis.mechanic_decimals import denoised
-from teladi_sim.analysis.mechanic_dice import Handful
+from teladi_sim.analysis.mechanic.decimals import denoised
+from teladi_sim.analysis.mechanic.dice import Handful
 from teladi_sim.dice.rolling import sample
 from teladi_sim.dice.rolls import Apply, Array, Roll
 from teladi_sim.dice.tally import Tally

@@ -1,0 +1,1 @@
+"""A designer's own mechanic, on the same engine as the two games."""
