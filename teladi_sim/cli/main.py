@@ -1,5 +1,6 @@
 """The `teladi-sim` command."""
 
+import os
 import sys
 import warnings
 from typing import Any
@@ -73,3 +74,5 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 @click.version_option(package_name="teladi-sim", prog_name="teladi-sim")
 def main() -> None:
     """Balance analysis for tabletop role-playing rules: what is unfair, and what would fix it."""
+    # Our matrices are small. BLAS threads only slow the start, and stall on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -60,7 +60,7 @@
   set text(size: if crowded { 6.8pt } else { 7.8pt })
   set par(leading: 0.5em)
   // Short columns take what they need. In a crowded table, long ones share the rest.
-  let columns = item.widths.map(width => if crowded and width > 16 { calc.sqrt(width) * 1fr } else { auto })
+  let columns = item.widths.map(width => if crowded and width > 16 { calc.pow(calc.min(width, 120), 0.75) * 1fr } else { auto })
   if crowded and columns.all(column => column == auto) { columns = item.widths.map(width => (width + 2) * 1fr) }
   if has-prose and not crowded { columns.at(calc.min(1, count - 1)) = 1fr }
   // An empty first column spans each row and its prose, so that no page break parts them.

@@ -14,8 +14,10 @@ from teladi_sim.teladi.ruleset import TeladiRules
 
 
 def _margin_fix(rules: TeladiRules) -> str:
-    margin = 1 if rules.check.ties == "fail" else 1.1  # a tie that succeeds is no longer a miss
-    return f"Count any total that misses by up to one point as a partial: check.partial = {margin}."
+    if rules.check.ties == "fail":
+        return "Count a total that misses by less than a point as a partial: check.partial = 1."
+    # A tie succeeds, so the nearest miss with whole numbers is by a whole point.
+    return "Count a total that misses by a point or less as a partial: check.partial = 1.1."
 
 
 def unreachable_partials(rules: TeladiRules) -> Iterator[Finding]:
