@@ -52,4 +52,4 @@ from .inputs.variant_file import save_variant as save_variant
 from .pdf.reports import report as report
 from .results.result import Result as Result
 from .rulesets import load_rules as load_rules
-from .widgets.starter import init as init
+from .starter import init as init

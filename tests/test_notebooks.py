@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from teladi_sim.widgets.starter import NOTEBOOKS
+from teladi_sim.starter import NOTEBOOKS
 from tests.notebook_runner import run
 from tests.widgets import using
 

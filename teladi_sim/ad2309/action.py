@@ -7,7 +7,7 @@ import numpy as np
 from teladi_sim.ad2309.ruleset import Action, Ad2309Rules, Stress
 from teladi_sim.ad2309.stress import FUMBLED, final_value, stress_dice
 from teladi_sim.dice.rolls import Apply, Array, Roll
-from teladi_sim.dice.tally import Tally
+from teladi_sim.dice.tally import Tally, as_chances
 from teladi_sim.estimate.odds import odds
 
 OUTCOMES = ("success", "failure", "fumble")
@@ -35,4 +35,4 @@ def outcome_weights(rules: Ad2309Rules, stress: str, values: Array | int, dice: 
 def action_chances(rules: Ad2309Rules, stress: str, values: Array | int) -> Array:
     """The chance of each of `OUTCOMES` for each value, along a new last axis."""
     weights = outcome_weights(rules, stress, values, odds(stress_dice(rules.stress[stress])))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    return as_chances(weights)

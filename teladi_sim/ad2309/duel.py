@@ -8,6 +8,7 @@ from teladi_sim.ad2309.attack import Shot
 from teladi_sim.ad2309.damage import attacks_to_down, roll_attacks_to_down
 from teladi_sim.ad2309.ruleset import Ad2309Rules, Duel
 from teladi_sim.dice.rolls import Array
+from teladi_sim.dice.tally import as_chances
 
 OUTCOMES = ("won", "lost", "both down", "undecided")
 WON, LOST, BOTH_DOWN, UNDECIDED = range(4)
@@ -38,7 +39,7 @@ def duel_chances(rules: Ad2309Rules, fight: Fight) -> Array:
     counts = np.arange(1, ours.size + 1)
     outcomes = outcome(rules.duel, counts[:, None], counts)
     weights = np.bincount(outcomes.ravel(), np.outer(ours, theirs).ravel(), len(OUTCOMES))
-    return weights / weights.sum()
+    return as_chances(weights)
 
 
 def roll_duels(rules: Ad2309Rules, fight: Fight, trials: int, rng: np.random.Generator) -> Array:

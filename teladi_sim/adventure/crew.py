@@ -10,10 +10,11 @@ from teladi_sim.adventure.money import Amount
 from teladi_sim.inputs.errors import InputError, at, quoted
 from teladi_sim.inputs.model import Model, Name
 from teladi_sim.inputs.names import as_name, fold, pick
-from teladi_sim.inputs.numbers import as_decimal, scaled
+from teladi_sim.inputs.numbers import as_decimal
 from teladi_sim.teladi.character import (
     Character,
     all_in,
+    filled_in_turn,
     modifiers,
     named_build,
     speciality,
@@ -22,7 +23,6 @@ from teladi_sim.teladi.character import (
 )
 from teladi_sim.teladi.ruleset import TeladiRules
 
-MAX_CREW = 50
 SPECIALIST: Literal["specialist"] = "specialist"
 
 
@@ -68,10 +68,7 @@ def player(rules: TeladiRules, member: Member, awarded: int = 0) -> Player:
         with at("learns"):
             wishes = [pick(stat, rules.stats, "stat") for stat in member.learns]
     if awarded:
-        room = np.maximum(scaled(rules.creation.cap) - spent - modifiers(rules, build), 0)
-        for stat in dict.fromkeys([*wishes, speciality(rules, build.role), *rules.stats]):
-            index = rules.stats.index(stat)
-            learnt = min(awarded, room[index])
-            spent[index] += learnt
-            awarded -= learnt
+        wanted = dict.fromkeys([*wishes, speciality(rules, build.role), *rules.stats])
+        order = np.array([rules.stats.index(stat) for stat in wanted])
+        spent += filled_in_turn(rules, spent + modifiers(rules, build), awarded, order)
     return Player(member.name, with_experience(rules, build, spent), member.credits)

@@ -1,7 +1,6 @@
 """What is kept of some runs once they have ended. Ledgers add up, in bounded memory."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,11 +57,6 @@ class Ledger:
 
 def _added(first: dict[int, Tally], second: dict[int, Tally]) -> dict[int, Tally]:
     return first | second | {time: first[time] + second[time] for time in first.keys() & second}
-
-
-def pooled(tallies: Sequence[Tally]) -> Tally:
-    results = np.concatenate([tally.results for tally in tallies])
-    return Tally.of(results, np.concatenate([tally.weights for tally in tallies]))
 
 
 def tallied(accounts: Array, weights: Array | None, *, rounded: bool) -> Tally:

@@ -22,14 +22,20 @@ AnyAdventure: TypeAlias = Adventure | Source
 
 
 def load_adventure(adventure: AnyAdventure, *, rules: Rules = None) -> Adventure:
-    """Load an adventure or a campaign, and check that it can be played under these rules."""
+    """Load an adventure or a campaign, and check that it can be played under these rules.
+
+    It keeps the rules, as do its copies, for every call that gives no others.
+    """
     loaded, planner = prepared(adventure, rules)
     planner.course(loaded)
+    loaded = loaded.model_copy()
+    loaded._rules = planner.rules
     return loaded
 
 
 def prepared(adventure: AnyAdventure, rules: Rules) -> tuple[Adventure, Planner]:
-    return opened(adventure), Planner(rules_for(TeladiRules, rules))
+    loaded = opened(adventure)
+    return loaded, Planner(rules_for(TeladiRules, loaded._rules if rules is None else rules))
 
 
 def opened(adventure: AnyAdventure) -> Adventure:

@@ -1,11 +1,12 @@
 """The model of an adventure file. docs/adventures.md explains each key."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain, count
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import AfterValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, field_validator, model_validator
 
-from teladi_sim.adventure.crew import MAX_CREW, Member
+from teladi_sim.adventure.crew import Member
 from teladi_sim.adventure.events.boarding import Boarding
 from teladi_sim.adventure.events.check import Check, Contract
 from teladi_sim.adventure.events.encounter import Encounter
@@ -26,8 +27,9 @@ from teladi_sim.inputs.model import (
 )
 from teladi_sim.inputs.names import fold, pick, require_distinct
 from teladi_sim.inputs.numbers import Number, as_decimal
+from teladi_sim.teladi.character import MAX_CREW
 from teladi_sim.teladi.goals import MAX_DIFFICULTY
-from teladi_sim.teladi.ruleset import MAX_EXPERIENCE
+from teladi_sim.teladi.ruleset import MAX_EXPERIENCE, TeladiRules
 
 MAX_EVENTS = 1_000
 MAX_PLAYED = 5_000
@@ -80,9 +82,23 @@ class Adventure(Model):
     adventures: list[Episode] = []
 
     _origin: str = PrivateAttr("adventure")
+    _rules: TeladiRules | None = PrivateAttr(None)
 
     def __repr__(self) -> str:
         return f"<adventure {self.name!r}>"
+
+    @field_validator("adventures")
+    @classmethod
+    def _told_apart(cls, parts: list[Episode]) -> list[Episode]:
+        """Results name an event by its adventure, so a name that comes again is numbered."""
+        taken: set[str] = set()
+        named = []
+        for part in parts:
+            names = chain([part.name], (f"{part.name} ({number})" for number in count(2)))
+            name = next(name for name in names if fold(name) not in taken)
+            taken.add(fold(name))
+            named.append(part.model_copy(update={"name": name}))
+        return named
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:

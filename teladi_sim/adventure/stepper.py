@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from teladi_sim.adventure.course import Course, Leg, Step
-from teladi_sim.adventure.ledger import Ledger, pooled, tallied
+from teladi_sim.adventure.ledger import Ledger, tallied
 from teladi_sim.adventure.methods import Method
 from teladi_sim.adventure.routes import Ending
 from teladi_sim.adventure.runs import CREDITS, PLAYED, TOO_RICH, Runs, joined
 from teladi_sim.dice.rolls import Array
-from teladi_sim.dice.tally import Tally
+from teladi_sim.dice.tally import Tally, pooled
 
 _EVERY_EVENT_UNTIL, _THEN_EVERY = 200, 25  # keeps the history of a long loop small
 

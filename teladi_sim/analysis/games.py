@@ -24,18 +24,19 @@ class Game(NamedTuple):
 
 def game_of(rules: Ruleset) -> Game:
     """Each game's analyses are imported only when it is asked about."""
-    return _teladi() if isinstance(rules, TeladiRules) else _ad2309()
+    return _teladi(rules) if isinstance(rules, TeladiRules) else _ad2309()
 
 
-def _teladi() -> Game:
+def _teladi(rules: TeladiRules) -> Game:
     from teladi_sim.analysis.teladi.allocation import strength_by_build
-    from teladi_sim.analysis.teladi.audit import AUDITED_KEYS, findings
-    from teladi_sim.analysis.teladi.strength import STRENGTH_KEYS, sampling_noise
+    from teladi_sim.analysis.teladi.audit import audited_keys, findings
+    from teladi_sim.analysis.teladi.keys import STRENGTH_KEYS
+    from teladi_sim.analysis.teladi.stand_in import sampling_noise
     from teladi_sim.analysis.teladi.tune import tune_difficulty
 
     return Game(
         findings,
-        AUDITED_KEYS,
+        audited_keys(rules),
         strength_by_build,
         "build",
         STRENGTH_KEYS,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.dice.notation import parse
+from teladi_sim.dice.tally import Tally
 from teladi_sim.estimate.odds import count
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.inputs.names import clean
@@ -22,14 +23,13 @@ def roll(dice: str, **sampling: Unpack[SamplingOptions]) -> Result:
     totals = counted.results
     estimates = counted.columns(totals)
     chances = best_known(estimates)
-    first, low, high, last = np.searchsorted(
-        chances.cumsum(), [_VISIBLE_TAIL, 0.05, 0.95, 1 - _VISIBLE_TAIL]
-    )
-    shown = pd.DataFrame({"total": totals, "chance": chances})[first : last + 1]
+    shares = np.array([_VISIBLE_TAIL, 0.05, 0.95, 1 - _VISIBLE_TAIL])
+    first, low, high, last = Tally.of(totals, chances).quantiles(shares).tolist()
+    shown = pd.DataFrame({"total": totals, "chance": chances})[(first <= totals) & (totals <= last)]
     name = clean(str(dice))
     about = About(
         headline=f"{name} averages {units.number(totals @ chances, 2)}. At least nine rolls in ten "
-        f"are from {units.number(totals[low])} to {units.number(totals[high])}.",
+        f"are from {units.number(low)} to {units.number(high)}.",
         units=CHANCE_ESTIMATE,
         charts=(
             Lines(data=shown, title=f"Totals of {name}", x="total", y="chance", style="columns"),

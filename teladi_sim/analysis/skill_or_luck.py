@@ -111,7 +111,7 @@ def skill_or_luck(*, rules: Rules = None, teladi_rules: Rules = None) -> Result:
 def _teladi_test(rules: TeladiRules) -> _Test:
     stats = np.linspace(0, scaled(rules.creation.cap), _TELADI_SKILLS).round().astype(int)
     dice = odds(check.check_dice(rules))
-    middle = dice.results[np.searchsorted(dice.chances.cumsum(), 0.5)] * SCALE
+    middle = dice.quantiles(np.array(0.5)) * SCALE
     difficulties = middle + np.arange(-SCALE, stats[-1] + SCALE, TENTH)
     chances = check.chances(rules, stats, difficulties[:, None])
     return _Test("Teladi Gain", "check", _most_even(chances[..., check.SUCCESS]))

@@ -2,10 +2,10 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from teladi_sim.analysis.games import game_of
-from teladi_sim.estimate.sampling import SamplingOptions
+from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.names import listed
 from teladi_sim.inputs.numbers import Number, as_chance
@@ -23,6 +23,7 @@ def tune(chance: Number, *, rules: Rules = None, **subject: Any) -> Result:
     with at("chance"):
         wanted = as_chance(chance)
     loaded = load_rules(rules)
+    subject = {name: value for name, value in subject.items() if value is not None}
     tuner: Callable[..., Result] = game_of(loaded).tune
     if "adventure" in subject:
         from teladi_sim.analysis.adventure.tune import tune_adventure
@@ -31,8 +32,9 @@ def tune(chance: Number, *, rules: Rules = None, **subject: Any) -> Result:
     parameters = inspect.signature(tuner).parameters
     own = [name for name in parameters if name not in ("chance", "rules", "sampling")]
     sampling = {key: subject.pop(key) for key in SamplingOptions.__optional_keys__ & subject.keys()}
-    for name in subject.keys() - own:
-        raise InputError(f"{name}: does not apply here. This takes {listed(own)}")
+    Sampling.of(cast(SamplingOptions, sampling))  # a bad value is refused even if nothing is rolled
+    if stray := subject.keys() - own:
+        raise InputError(f"{min(stray)}: does not apply here. This takes {listed(own)}")
     for name in own:
         if name not in subject and parameters[name].default is inspect.Parameter.empty:
             raise InputError(f"{name}: this is needed to tune {loaded.game}")

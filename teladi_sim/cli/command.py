@@ -1,6 +1,6 @@
 """A subcommand that calls the exported function of the same name and prints its result."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -58,17 +58,27 @@ def printer(style: str | None, output: str | None) -> Callable[["Result"], None]
     from teladi_sim.inputs.files import label, require_writable, user_path, write_whole
     from teladi_sim.results import export
 
-    writers: dict[str, Callable[[Result], str]] = {"csv": export.as_csv, "json": export.as_json}
+    def text(result: "Result", style: str | None) -> Iterable[str]:
+        match style:
+            case "csv":
+                return export.as_csv(result)
+            case "json":
+                return export.as_json(result)
+            case _:
+                return [export.as_table(result if style is not None else _ends(result))]
+
+    def echo(result: "Result") -> None:
+        for part in text(result, style):
+            click.echo(part, nl=False)
+
     if output is None:
-        show = writers.get(style, export.as_table) if style else lambda r: export.as_table(_ends(r))
-        return lambda result: click.echo(show(result), nl=False)
+        return echo
     path = user_path(output)
     suffix = path.suffix.lower().removeprefix(".")
     if suffix == "toml":
         raise InputError(f"{label(path)}: results are a table, CSV or JSON, never a TOML file")
     require_writable(path, overwrite=True)
-    write = writers.get(style or suffix, export.as_table)
-    return lambda result: write_whole(path, write(result).encode())
+    return lambda result: write_whole(path, map(str.encode, text(result, style or suffix)))
 
 
 def _ends(result: "Result") -> "Result":

@@ -1,5 +1,6 @@
 """How often each result comes up: in all the ways dice can fall, or in dice really rolled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -40,10 +41,7 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         if np.array_equal(self.results, other.results):
             return Tally(self.results, self.weights + other.weights)
-        return Tally.of(
-            np.concatenate([self.results, other.results]),
-            np.concatenate([self.weights, other.weights]),
-        )
+        return pooled([self, other])
 
     @property
     def total(self) -> float:
@@ -57,6 +55,11 @@ class Tally:
     def mean(self) -> float:
         return float(self.results @ self.weights) / self.total
 
+    def quantiles(self, shares: Array) -> Array:
+        """For each share, the lowest result that so much of the weight does not exceed."""
+        reached = self.chances.cumsum() + 1e-12  # or a sum of sixths may fall just short of a half
+        return self.results.take(reached.searchsorted(shares), mode="clip")
+
     def weights_of(self, results: Array) -> Array:
         """The weight of each of these results; zero for one that never comes up."""
         index = np.searchsorted(self.results, results).clip(max=self.results.size - 1)
@@ -66,3 +69,13 @@ class Tally:
         """The weight of each of these results and everything above it."""
         from_the_top = np.append(self.weights[::-1].cumsum()[::-1], 0.0)
         return from_the_top[np.searchsorted(self.results, results)]
+
+
+def pooled(tallies: Sequence[Tally]) -> Tally:
+    results = np.concatenate([tally.results for tally in tallies])
+    return Tally.of(results, np.concatenate([tally.weights for tally in tallies]))
+
+
+def as_chances(weights: Array) -> Array:
+    """Weights along the last axis, as shares of their sum."""
+    return weights / weights.sum(axis=-1, keepdims=True)

@@ -62,8 +62,8 @@ class Plot(Figure):
     def svg(self) -> bytes:
         return self._saved(format="svg", metadata={"Date": None, "Creator": None})
 
-    def png(self, dpi: int = 110) -> bytes:
-        return self._saved(format="png", dpi=dpi, pil_kwargs={"compress_level": 1})
+    def png(self) -> bytes:
+        return self._saved(format="png", dpi=110, pil_kwargs={"compress_level": 1})
 
     def _saved(self, **options: Any) -> bytes:
         buffer = io.BytesIO()

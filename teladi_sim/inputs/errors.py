@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_WIDTH = 60
+
 
 class InputError(ValueError):
     """Bad input. The message says where it is, outermost place first, and what is wrong."""
@@ -21,7 +23,7 @@ def at(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def quoted(value: object, width: int = 60) -> str:
+def quoted(value: object) -> str:
     """Echo a user's value in a message: escaped, and cut short if it is long."""
     text = repr(str(value))
-    return text if len(text) <= width else f"{text[: width - 2]}…{text[-1]}"
+    return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 2]}…{text[-1]}"

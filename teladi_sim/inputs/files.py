@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -117,7 +117,7 @@ def require_writable(path: Path, *, overwrite: bool) -> None:
             )
 
 
-def write_whole(path: Path, content: bytes, *, overwrite: bool = True) -> None:
+def write_whole(path: Path, content: bytes | Iterable[bytes], *, overwrite: bool = True) -> None:
     """Write atomically: whatever happens, `path` holds its old content or all of the new."""
     require_writable(path, overwrite=overwrite)
     with file_errors(label(path)):
@@ -125,7 +125,8 @@ def write_whole(path: Path, content: bytes, *, overwrite: bool = True) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{secrets.token_hex(8)}.part")
         try:
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                file.writelines([content] if isinstance(content, bytes) else content)
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

@@ -92,9 +92,10 @@ def as_list(values: object) -> list[object]:
 
 def as_amounts(given: Amounts) -> Mapping[str, Number]:
     """An amount for each of several distinct names. The amounts are not yet checked."""
-    if not isinstance(given, str):
-        require_distinct(given)
+    if isinstance(given, Mapping):
+        require_distinct(map(str, given))
         return given
+    given = str(given)
     if comma := re.search(r"=\s*(\d+,\d+)\s*(,|$)", given):
         _parse(comma[1])  # refuses it, and names the decimal comma as the cause
     pairs = [item.rpartition("=") for item in given.split(",") if item.strip()]

@@ -10,7 +10,7 @@ from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.files import DATA, Source, label, user_path, write_whole
 from teladi_sim.inputs.names import clean
 from teladi_sim.inputs.ruleset import SET_BY_A_VARIANT, Ruleset
-from teladi_sim.inputs.tables import join_key
+from teladi_sim.inputs.tables import Edit, join_key
 
 
 def save_variant(
@@ -27,7 +27,7 @@ def save_variant(
         document.add(tomlkit.comment(clean(line)))
     document["extends"] = _reference(base_path, path)
     document["name"] = rules.name if rules.name != base.name else path.stem
-    edits = rules.edits_from(base)
+    edits = _edits(base, rules)
     if removed := [join_key(edit.key) for edit in edits if edit.after is None]:
         document["remove"] = removed
     would_be_assumed = dict.fromkeys([*(join_key(edit.key) for edit in edits), *base.assumed])
@@ -49,6 +49,18 @@ def save_variant(
         document["assumed"] = reasons
     write_whole(path, tomlkit.dumps(document).encode(), overwrite=overwrite)
     return path
+
+
+def _edits(base: Ruleset, rules: Ruleset) -> list[Edit]:
+    """Order can matter: the first weapon is the default. So a reordered table is written anew."""
+    old, found = base.as_table(), rules.edits_from(base)
+    for name, table in rules.as_table().items():
+        if not isinstance(table, dict) or name == "assumed":
+            continue
+        if list(table) != [key for key in old[name] | table if key in table]:
+            found = [edit for edit in found if edit.key[0] != name]
+            found += [Edit((name,), old[name], None), Edit((name,), None, table)]
+    return found
 
 
 def _saved_ancestor(rules: Ruleset, destination: Path) -> tuple[Ruleset, Path]:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-import pandas as pd
-
 from teladi_sim.ad2309.ruleset import Ad2309Rules
 from teladi_sim.analysis.ad2309.aim import ad2309_aim
 from teladi_sim.analysis.ad2309.assumptions import ad2309_assumptions
@@ -13,12 +11,11 @@ from teladi_sim.analysis.ad2309.dodge import ad2309_dodge
 from teladi_sim.analysis.ad2309.skills import ad2309_skills
 from teladi_sim.analysis.ad2309.stress import ad2309_stress
 from teladi_sim.analysis.ad2309.time_frames import ad2309_time_frames
+from teladi_sim.analysis.ad2309.trial_rolls import trial_rolls
 from teladi_sim.analysis.audit import audit
 from teladi_sim.analysis.skill_or_luck import skill_or_luck
-from teladi_sim.analysis.verdict import verdict
 from teladi_sim.estimate.sampling import SamplingOptions
 from teladi_sim.inputs.tables import join_key
-from teladi_sim.pdf.ad2309_method import method
 from teladi_sim.pdf.document import (
     Block,
     Chapter,
@@ -31,6 +28,7 @@ from teladi_sim.pdf.document import (
     Table,
     section,
 )
+from teladi_sim.pdf.shared_chapters import assumed_values, method, worst_problems
 from teladi_sim.results.result import About, Result
 
 
@@ -59,20 +57,19 @@ def document(rules: Ad2309Rules, sampling: SamplingOptions) -> Document:
         title=rules.name,
         subtitle="Balance report",
         chapters=[
-            Chapter("Verdict", lambda: _verdict(rules, {each: answer(each) for each in questions})),
+            Chapter(
+                "The verdict", lambda: _verdict(rules, {each: answer(each) for each in questions})
+            ),
             *(Chapter(question, partial(chapter, question)) for question in questions),
             Chapter("Every finding", lambda: section(audit(rules=rules), charts=[])),
-            Chapter("Method", partial(method, rules, sampling)),
+            method(partial(trial_rolls, rules, sampling), sampling),
         ],
     )
 
 
 def _verdict(rules: Ad2309Rules, answers: dict[str, Result]) -> list[Block]:
-    worst = verdict(rules=rules)
-    problems = zip(worst["severity"], worst["finding"], worst["fix"], strict=True)
     return [
-        Lead(worst.about.headline),
-        Points([(f"{level.capitalize()} severity.", text, fix) for level, text, fix in problems]),
+        *worst_problems(rules),
         Heading("The answers in short"),
         Points(
             [
@@ -142,8 +139,6 @@ def _side_by_side(_: Ad2309Rules, games: Result) -> list[Block]:
 
 
 def _assumptions(rules: Ad2309Rules, moved: Result) -> list[Block]:
-    reasons = pd.DataFrame(rules.assumed.items(), columns=["key", "reason"])
-    by_reason = reasons.groupby("reason", sort=False)["key"].agg(", ".join).reset_index()
     return [
         Lead(moved.about.headline),
         Paragraph(
@@ -155,6 +150,5 @@ def _assumptions(rules: Ad2309Rules, moved: Result) -> list[Block]:
         Table(moved),
         Heading("Does the advice hold?"),
         *map(Paragraph, moved.about.notes),
-        Heading("What is assumed, and why"),
-        Table(Result.of(by_reason[["key", "reason"]], About()), len(by_reason)),
+        *assumed_values(rules),
     ]

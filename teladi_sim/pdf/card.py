@@ -5,6 +5,7 @@ import pandas as pd
 
 from teladi_sim.analysis.teladi.ladder import ladder
 from teladi_sim.analysis.teladi.odds_map import odds_map
+from teladi_sim.analysis.teladi.reach import someone_haggles_twice
 from teladi_sim.analysis.teladi.trade import AS_READ, trade
 from teladi_sim.analysis.teladi.wording import stat_name
 from teladi_sim.pdf.document import Block, Chapter, Document, Figure, Lead, Paragraph, Table
@@ -72,8 +73,9 @@ def _negotiating(rules: TeladiRules) -> list[Block]:
         {stat_name(rules.negotiation.stat): ["one roll", "two rolls"], **columns},
         About(units=dict.fromkeys(columns, "gain")),
     )
+    rows = 2 if someone_haggles_twice(rules) else 1
     note = f"The average change of price in the buyer's favour. {gains.about.basis}"
-    return [Lead(gains.about.headline), Table(table), Paragraph(note, small=True)]
+    return [Lead(gains.about.headline), Table(table.head(rows)), Paragraph(note, small=True)]
 
 
 def _round_ones(values: "pd.Series[float]", most: int) -> list[float]:

@@ -59,6 +59,8 @@ def _documents(rules: Ruleset, sampling: SamplingOptions) -> list[Document]:
     game = load_rules(rules.GAME)
     is_variant = rules.path != game.path
     name = _variant_name(rules) if is_variant else rules.GAME
+    if rules.base is not None and rules.name == rules.base.name:  # as after --set
+        rules = rules.model_copy(update={"name": f"{rules.name}, with changes"})
     if isinstance(rules, Ad2309Rules):
         balance = replace(ad2309_report.document(rules, sampling), name=name)
         against_base = [changes.document(f"{name}-changes", rules.base or game, rules)]

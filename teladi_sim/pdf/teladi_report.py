@@ -10,7 +10,6 @@ from teladi_sim.analysis.teladi.abilities import abilities
 from teladi_sim.analysis.teladi.board import board
 from teladi_sim.analysis.teladi.builds import builds
 from teladi_sim.analysis.teladi.crews import crews
-from teladi_sim.analysis.teladi.cross_check import cross_check
 from teladi_sim.analysis.teladi.factions import factions
 from teladi_sim.analysis.teladi.flips import READINGS, current
 from teladi_sim.analysis.teladi.growth import growth
@@ -25,9 +24,9 @@ from teladi_sim.analysis.teladi.round_trips import round_trips
 from teladi_sim.analysis.teladi.spotlight import spotlight
 from teladi_sim.analysis.teladi.sweep import sweep
 from teladi_sim.analysis.teladi.trade import AS_READ, trade
+from teladi_sim.analysis.teladi.trial_rolls import trial_rolls
 from teladi_sim.analysis.teladi.vote_power import vote_power
 from teladi_sim.analysis.teladi.wording import stat_name
-from teladi_sim.analysis.verdict import verdict
 from teladi_sim.estimate.sampling import SamplingOptions
 from teladi_sim.inputs.ruleset import Ruleset
 from teladi_sim.pdf import adventure_chapter, changes
@@ -37,12 +36,12 @@ from teladi_sim.pdf.document import (
     Document,
     Figure,
     Heading,
-    Lead,
     Paragraph,
     Points,
     Table,
     section,
 )
+from teladi_sim.pdf.shared_chapters import assumed_values, method, worst_problems
 from teladi_sim.results import units
 from teladi_sim.results.result import About, Result
 from teladi_sim.teladi.ruleset import TeladiRules
@@ -78,7 +77,7 @@ def document(
         adventure_chapter.chapter(rules, sampling),
         chapter("Readings, assumptions and errata", _readings),
         Chapter("Every finding", lambda: section(audit(rules=rules))),
-        Chapter("Method", lambda: section(cross_check(rules, checks(), sampling), _METHOD)),
+        method(lambda: trial_rolls(rules, checks(), sampling), sampling),
         Chapter("Before and after", lambda: changes.summary(*pair)),
     ]
     return Document(name, rules.name, "Balance report", chapters)
@@ -98,24 +97,15 @@ _LADDER = (
     "The crew is one all-in specialist in each role, with no faction's modifiers, and the member "
     "with the best odds rolls. Where a difficulty allows a partial success, it is preferred."
 )
-_METHOD = (
-    "Every rule is counted twice: over all the ways its dice can fall, and over dice that are "
-    "really rolled. About 95% of exact figures should lie inside the simulated interval. 'Beyond "
-    "luck' counts those that are further out than chance explains, allowing for their number."
-)
 
 
 def _verdict(rules: TeladiRules) -> list[Block]:
-    worst, ranking = verdict(rules=rules), builds(rules=rules).about
+    ranking = builds(rules=rules).about
     strongest = (
         f"Strength is a crew's expected success with the build aboard. Under the mix of events "
         f"'{rules.strength.mix}', {ranking.headline} {mixes(rules=rules).about.headline}"
     )
-    points = [
-        (f"{kind.replace('-', ' ').capitalize()} ({level}).", finding, f"Fix: {fix}")
-        for kind, level, finding, fix in worst[["kind", "severity", "finding", "fix"]].to_numpy()
-    ]
-    blocks: list[Block] = [Lead(worst.about.headline), Points(points), Paragraph(strongest)]
+    blocks: list[Block] = [*worst_problems(rules), Paragraph(strongest)]
     names = [*rules.factions, *rules.roles]
     if len(names) <= _NAMES_ON_THE_FRONT_PAGE and max(map(len, names)) <= _SHORT_NAME:
         return [*blocks, Figure(ranking.charts[0], ranking.basis)]
@@ -198,13 +188,13 @@ def _readings(rules: TeladiRules) -> list[Block]:
         )
         for key, asks in READINGS.items()
     ]
-    tables = {
-        "The readings used": pd.DataFrame(used, columns=["reading", "value", "basis", "question"]),
-        "Every assumed value": pd.DataFrame(list(rules.assumed.items()), columns=["key", "why"]),
-    }
-    blocks = section(readings(rules=rules))
-    for heading, table in tables.items():
-        blocks += [Heading(heading), Table(Result.of(table, About()))]
+    table = pd.DataFrame(used, columns=["reading", "value", "basis", "question"])
+    blocks = [
+        *section(readings(rules=rules)),
+        Heading("The readings used"),
+        Table(Result.of(table, About())),
+        *assumed_values(rules),
+    ]
     if rules.errata:
         blocks += [Heading("Errata"), Points([("", erratum, "") for erratum in rules.errata])]
     return blocks

@@ -81,4 +81,7 @@ def _table_data(table: Table) -> dict[str, Any]:
 def _csv_files(document: Document, figures: list[Figure]) -> Iterator[tuple[str, bytes]]:
     for number, figure in enumerate(figures, start=1):
         words = "-".join(re.findall("[a-z0-9]+", figure.chart.title.lower())[:7])[:60]
-        yield f"{document.name}/figure-{number:02}-{words}.csv", as_csv(figure.chart.data).encode()
+        yield (
+            f"{document.name}/figure-{number:02}-{words}.csv",
+            "".join(as_csv(figure.chart.data)).encode(),
+        )

@@ -5,6 +5,7 @@ import io
 import json
 import math
 import textwrap
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -13,14 +14,24 @@ import pandas as pd
 from teladi_sim.results.result import Result, each_written
 
 _PROSE_WIDTH = 100
+_ROWS_A_PART = 50_000
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: pd.DataFrame) -> Iterator[str]:
     """CSV in which a spreadsheet takes no name for a formula: those get a leading apostrophe."""
+    yield _csv_lines([map(_csv_cell, table.columns)])
+    for part in _in_parts(table):
+        yield _csv_lines(zip(*(each_written(c, _csv_cell) for _, c in part.items()), strict=True))
+
+
+def _in_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The text of millions of rows would take gigabytes at once."""
+    return (table.iloc[row : row + _ROWS_A_PART] for row in range(0, len(table), _ROWS_A_PART))
+
+
+def _csv_lines(rows: Iterable[Iterable[str]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_csv_cell, table.columns))
-    writer.writerows(zip(*(each_written(c, _csv_cell) for _, c in table.items()), strict=True))
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
@@ -29,10 +40,14 @@ def _csv_cell(value: object) -> str:
     return "" if value is None else f"'{value}" if is_formula else str(value)
 
 
-def as_json(table: pd.DataFrame) -> str:
+def as_json(table: pd.DataFrame) -> Iterator[str]:
     """A list of records, one to a line. Floats keep every digit, and a missing value is null."""
-    fields = [each_written(column, partial(_json_field, name)) for name, column in table.items()]
-    return "[" + ",".join(f"\n{{{', '.join(row)}}}" for row in zip(*fields, strict=True)) + "\n]\n"
+    yield "["
+    for number, part in enumerate(_in_parts(table)):
+        fields = [each_written(column, partial(_json_field, name)) for name, column in part.items()]
+        records = ",".join(f"\n{{{', '.join(row)}}}" for row in zip(*fields, strict=True))
+        yield f",{records}" if number else records
+    yield "\n]\n"
 
 
 def _json_field(name: object, value: object) -> str:

@@ -15,10 +15,11 @@ from typing import TypeAlias
 import numpy as np
 
 from teladi_sim.dice.rolls import Array
+from teladi_sim.dice.tally import as_chances
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.numbers import scaled
 from teladi_sim.teladi.character import Character
-from teladi_sim.teladi.check import SUCCESS, chances, rolls_for
+from teladi_sim.teladi.check import SUCCESS, chances_for
 from teladi_sim.teladi.ruleset import Operation, TeladiRules
 
 MAX_ACTIONS = 60
@@ -34,8 +35,7 @@ def action_chances(
     stat = rules.boarding.stat
     actions = []
     for member in party:
-        rolls = rolls_for(rules, member.ability, stat, member.stats[stat])
-        success = chances(rules, member.stats[stat], scaled(difficulty), rolls)[SUCCESS]
+        success = chances_for(rules, member, stat, scaled(difficulty))[SUCCESS]
         actions += [float(success)] * member.ability.boarding_actions
     if len(actions) > MAX_ACTIONS:
         raise InputError(f"a boarding party has at most {MAX_ACTIONS} actions a round")
@@ -89,7 +89,7 @@ class Plan:
 
     def chances(self) -> Array:
         weights = self.fight(1.0, lambda weights, tactic: np.outer(weights, tactic.chances))
-        return weights / weights.sum()
+        return as_chances(weights)
 
     def simulate(self, trials: int, rng: np.random.Generator) -> Array:
         return self.fight(

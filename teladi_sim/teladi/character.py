@@ -14,6 +14,8 @@ from teladi_sim.inputs.numbers import SCALE, Number, as_decimal, scaled
 from teladi_sim.teladi.abilities import NO_ABILITY, Ability
 from teladi_sim.teladi.ruleset import TeladiRules
 
+MAX_CREW = 50
+
 
 class Build(NamedTuple):
     """A faction and a role, spelled as the ruleset spells them. None adds nothing."""
@@ -106,6 +108,14 @@ def all_in(rules: TeladiRules, role: str) -> Array:
     """A specialist's spending: everything on the role's speciality, whatever the cap takes."""
     chosen = np.array(rules.stats) == speciality(rules, role)
     return chosen * scaled(rules.creation.experience)
+
+
+def filled_in_turn(rules: TeladiRules, values: Array, experience: int, order: Array) -> Array:
+    """The spending that raises each stat in `order` to the cap, for as long as experience lasts."""
+    room = np.maximum(scaled(rules.creation.cap) - values[order], 0)
+    spent = np.zeros_like(values)
+    spent[order] = np.diff(np.minimum(room.cumsum(), experience), prepend=0)
+    return spent
 
 
 def spread_evenly(rules: TeladiRules) -> Array:

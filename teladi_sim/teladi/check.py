@@ -4,10 +4,11 @@ import numpy as np
 
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Array, Roll, best_of
-from teladi_sim.dice.tally import Tally
+from teladi_sim.dice.tally import Tally, as_chances
 from teladi_sim.estimate.odds import odds
 from teladi_sim.inputs.numbers import SCALE, scaled
 from teladi_sim.teladi.abilities import Ability
+from teladi_sim.teladi.character import Character
 from teladi_sim.teladi.rounding import whole_number
 from teladi_sim.teladi.ruleset import Check, TeladiRules
 
@@ -47,10 +48,6 @@ def outcome_weights(
     return np.stack([success, partial - success, everything - partial], axis=-1)
 
 
-def as_chances(weights: Array) -> Array:
-    return weights / weights.sum(axis=-1, keepdims=True)
-
-
 def rolls_for(
     rules: TeladiRules, ability: Ability, stat: str, value: int, *, repeat_repair: bool = False
 ) -> int:
@@ -69,3 +66,22 @@ def chances(
     """The chance of each of `OUTCOMES`, along a new last axis."""
     dice = odds(check_dice(rules, rolls))
     return as_chances(outcome_weights(rules.check, dice, value, difficulty))
+
+
+def chances_for(
+    rules: TeladiRules,
+    who: Character,
+    stat: str,
+    difficulty: Array | int,
+    *,
+    repeat_repair: bool = False,
+) -> Array:
+    """`chances` for a character, with their ability."""
+    rolls = rolls_for(rules, who.ability, stat, who.stats[stat], repeat_repair=repeat_repair)
+    return chances(rules, who.stats[stat], difficulty, rolls)
+
+
+def best_roller(candidates: Array) -> Array:
+    """Who along the first axis has the best chances: success, then partial, then the first."""
+    worst_last = -candidates.round(12)
+    return np.lexsort((worst_last[..., PARTIAL], worst_last[..., SUCCESS]), axis=0)[0]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from teladi_sim.analysis.teladi.check import check
@@ -16,6 +17,7 @@ from teladi_sim.results.charts import Bars
 from teladi_sim.results.result import best_known
 from teladi_sim.rulesets import Rules, rules_for
 from teladi_sim.teladi.character import speciality
+from teladi_sim.teladi.check import best_roller
 from teladi_sim.teladi.ruleset import TeladiRules
 from teladi_sim.widgets import fields, views
 from teladi_sim.widgets.fields import Field
@@ -101,7 +103,7 @@ def _each_member(
         )
         for number, member in enumerate(crew_members(game, crew), start=1)
     }
-    best = max(odds, key=lambda name: best_known(odds[name]).round(12).tolist())
+    best = list(odds)[best_roller(np.array([best_known(one) for one in odds.values()]))]
     yield views.sentence(f"{best.partition(' ')[2]} rolls. {odds[best].about.headline}")
     data = pd.concat(
         pd.DataFrame({"member": name, "outcome": one["outcome"], "chance": best_known(one)})

@@ -6,7 +6,7 @@ from teladi_sim.analysis.teladi.negotiate import negotiate
 from teladi_sim.analysis.teladi.reach import lowest_value
 from teladi_sim.analysis.teladi.round_trips import round_trips
 from teladi_sim.analysis.teladi.vote import vote
-from teladi_sim.analysis.teladi.vote_power import MAX_VOTERS, vote_power
+from teladi_sim.analysis.teladi.vote_power import MAX_WEIGHED, vote_power
 from teladi_sim.analysis.teladi.wording import stat_name
 from teladi_sim.inputs.numbers import SCALE, as_list
 from teladi_sim.rulesets import Rules, rules_for
@@ -58,7 +58,7 @@ def vote_panel(rules: Rules = None) -> Panel:
         yield views.headline(odds)
         yield views.figure(odds.about.charts[0])
         everyone = f"{ayes.value},{noes.value}"
-        if len(as_list(everyone)) <= MAX_VOTERS:
+        if len(as_list(everyone)) <= MAX_WEIGHED:
             yield from views.pictured(vote_power(everyone, rules=variant.rules))
         else:
             yield views.footnotes(odds)

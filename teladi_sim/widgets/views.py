@@ -58,9 +58,9 @@ def pictured(result: Result, chart: int = 0) -> Iterator[View]:
     yield footnotes(result)
 
 
-def in_full(result: Result, chart: int = 0) -> Iterator[View]:
+def in_full(result: Result) -> Iterator[View]:
     yield headline(result)
-    yield figure(result.about.charts[chart])
+    yield figure(result.about.charts[0])
     yield table(result)
 
 

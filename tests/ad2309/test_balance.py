@@ -6,10 +6,11 @@ import pytest
 from pypdf import PdfReader
 
 import teladi_sim as sim
+from teladi_sim.analysis.ad2309 import trial_rolls
 from teladi_sim.analysis.ad2309.audit import findings
 from teladi_sim.analysis.ad2309.compare import measures
 from teladi_sim.analysis.ad2309.nudges import nudged
-from teladi_sim.pdf import ad2309_method
+from teladi_sim.analysis.cross_check import cross_check
 from teladi_sim.pdf.ad2309_report import document
 from teladi_sim.pdf.typeset import typeset
 from tests.ad2309.support import RULES
@@ -157,5 +158,6 @@ def test_the_method_chapter_notices_loaded_dice(monkeypatch):
     def loaded(*arguments, **keywords):
         return sim.ad2309_attack(*arguments, **keywords).assign(simulated=1 / 3)
 
-    monkeypatch.setattr(ad2309_method, "ad2309_attack", loaded)
-    assert ad2309_method.method(RULES, {"trials": 5000})[0].text.startswith("3 of ")
+    monkeypatch.setattr(trial_rolls, "ad2309_attack", loaded)
+    rolled = trial_rolls.trial_rolls(RULES, {"trials": 5000})
+    assert "DISAGREE on 3 figures" in cross_check(rolled, seed=1).about.headline

@@ -188,11 +188,11 @@ def test_a_simulated_comparison_says_what_may_be_luck():
     [("40%", None, -0.1, 15 / 36), (0.1, "E2", 1, 4 / 36), (0.9, "e2", -3.1, 2 / 3)],
 )
 def test_tune_finds_the_nearest_chance(wanted, event, shift, won):
-    result = tune_adventure(GAUNTLET, wanted, event=event, trials=0)
+    result = teladi_sim.tune(wanted, adventure=GAUNTLET, event=event, trials=0)
     (best,) = result[result["nearest"]].to_dict("records")
     assert best["exact"] == pytest.approx(won)
     assert best["shift"] == pytest.approx(shift, abs=0.35)
-    assert ("as near as it gets" in result.about.headline) == (wanted == 0.9)
+    assert ("No difficulty here comes closer" in result.about.headline) == (wanted == 0.9)
 
 
 def test_tune_finds_a_step_that_is_one_tenth_wide():

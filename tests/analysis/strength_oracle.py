@@ -72,7 +72,9 @@ def strength(rules, crew):
         (number(mix["trades"]), max(_trade(rules, who) for who in crew)),
         (number(mix["boardings"]), successes / number(rules["strength"]["boarding_successes"])),
     ]
-    return sum(weight * score for weight, score in events) / sum(weight for weight, _ in events)
+    return sum(weight * min(score, 1) for weight, score in events) / sum(
+        weight for weight, _ in events
+    )
 
 
 def with_ordinary_mates(rules, who):

@@ -1,5 +1,7 @@
 """Every analysis works on any ruleset, and what it says follows from that ruleset."""
 
+from functools import cache
+
 import pytest
 from hypothesis import given, settings
 
@@ -65,3 +67,29 @@ def test_the_map_has_the_known_values():
 def test_a_long_table_is_cut_only_when_no_format_is_asked_for(cli):
     assert "first and last 15 of 5,151 rows" in cli("odds-map").stdout
     assert cli("odds-map --format table").stdout.count("\n") > 5151
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"creation.cap": 4},
+        {"creation.experience": 2},
+        {"check.difficulties.to": 8},
+        {"check.partial_worth": 0.9},
+        {"strength.crew_size": 3},
+        {"trade.spread": 10},
+        {"factions.Yaki.management": -1},
+    ],
+    ids=str,
+)
+def test_a_result_that_an_edit_moves_says_that_it_rests_on_it(edit):
+    [key], edited = edit, teladi_sim.load_rules(changes=edit)
+    for name in NAMES:
+        after = getattr(teladi_sim, name)(rules=edited)
+        if not after.equals(for_the_draft(name)):
+            assert any(f"{key}.".startswith(f"{listed}.") for listed in after.about.assumed), name
+
+
+@cache
+def for_the_draft(name):
+    return getattr(teladi_sim, name)()

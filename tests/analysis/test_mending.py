@@ -158,3 +158,14 @@ def test_at_equal_success_the_better_chance_of_a_partial_rolls():
 def test_no_rung_of_the_ladder_is_impossible():
     heroic = teladi_sim.ladder().query("stat == 'piloting' and rung == 'heroic'")
     assert heroic["success"].item() == pytest.approx(11 / 36)
+
+
+def test_the_ladder_quotes_only_rungs_that_it_reaches():
+    headline = teladi_sim.ladder(rules=DRAFT.changed({"check.dice": "1d20"})).about.headline
+    assert "(heroic)" not in headline
+    assert "from 0 to 10 (check.difficulties)" in headline
+
+
+def test_compare_names_an_edit_that_it_does_not_measure():
+    table = teladi_sim.compare(DRAFT, DRAFT.changed({"boarding.operation.difficulty": 9}))
+    assert "boarding.operation.difficulty" in " ".join(table.about.notes)

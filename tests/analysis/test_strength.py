@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import teladi_sim
+from teladi_sim.analysis.teladi import crews
 from teladi_sim.analysis.teladi.allocation import Search
 from teladi_sim.analysis.teladi.strength import Yardstick
 from tests.analysis import strength_oracle
@@ -71,8 +72,8 @@ def test_builds_are_ranked_with_what_the_cap_wastes_and_who_dominates():
     table = teladi_sim.builds()
     assert table["strength"].is_monotonic_decreasing
     assert table["rank"].iloc[0] == 1
-    assert table["cap_waste"].sum() == 3
-    assert row_of(table, "Teladi", "Quartermaster")["dominated_by"] == "Boron"
+    assert table["all_in_waste"].sum() == 3
+    assert row_of(table, "Teladi", "Quartermaster")["all_in_beaten_by"] == "Boron"
 
 
 def test_the_next_point_goes_where_the_oracle_gains_most():
@@ -219,3 +220,20 @@ def test_each_factions_share_is_of_the_top_hundredth_of_crews():
     top = table.loc[table["rank"] <= 169, "crew"]
     shares = table.about.charts[0].data.set_index("faction")["share of seats"]
     assert shares["Split"] == pytest.approx(top.str.count("Split").sum() / (5 * len(top)))
+
+
+def test_a_sampled_ranking_still_finds_the_best_and_the_worst_crew(monkeypatch):
+    everyone = teladi_sim.crews(rules=NARROW)
+    monkeypatch.setattr(crews, "MOST_SEATS", 0)
+    monkeypatch.setattr(crews, "_SAMPLED_SEATS", 50)
+    sample = teladi_sim.crews(rules=NARROW)
+    assert "sampled" in sample.about.headline
+    ends = [table["strength"].iloc[[0, -1]].tolist() for table in (sample, everyone)]
+    assert ends[0] == pytest.approx(ends[1], abs=0.005)
+
+
+def test_strength_stays_a_chance_and_says_when_the_mix_does_not_suit_the_dice():
+    table = teladi_sim.crews(rules=NARROW.changed({"check.dice": "5d6", "strength.trade_gain": 1}))
+    assert table["strength"].max() == pytest.approx(1, abs=1e-3)
+    assert "do not suit" in " ".join(table.about.notes)
+    assert "do not suit" not in " ".join(teladi_sim.builds().about.notes)

@@ -68,3 +68,17 @@ def test_when_one_voter_outweighs_the_rest():
     table = teladi_sim.vote_power([5, 0, 0])
     assert table["against_the_rest"].iloc[0] == 5 / 8
     assert "beat 2 opponents" in table.about.headline
+
+
+def test_advice_on_negotiating_follows_who_can_roll_twice():
+    best = teladi_sim.trade(rules=DRAFT.changed({"negotiation.second_roll": "best"}))
+    assert "With one roll, do not negotiate below Management 1" in best.about.headline
+    assert "With two, it loses below Management 0" in best.about.headline
+    nobody = teladi_sim.trade(rules=DRAFT.changed({"remove": ["roles.Quartermaster"]}))
+    assert nobody["two_rolls"].isna().all()
+    assert "two" not in nobody.about.headline
+
+
+def test_simulated_votes_are_owned_up_to():
+    rules = DRAFT.changed({"vote.dice": "1d3000", "strength.crew_size": 2, "creation.cap": 1})
+    assert "past exact reach" in " ".join(teladi_sim.vote_power([1, 0], rules=rules).about.notes)

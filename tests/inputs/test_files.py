@@ -7,17 +7,16 @@ from teladi_sim import InputError
 from teladi_sim.inputs.files import locate, parse_toml, user_path, write_whole
 
 
-def test_a_write_that_is_interrupted_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
+def test_a_write_that_is_interrupted_leaves_the_old_file_and_no_litter(tmp_path):
     file = tmp_path / "odds.csv"
     file.write_text("old")
 
-    def half_then_stop(path, content):
-        path.write_text("ha")
+    def half_then_stop():
+        yield b"ha"
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Path, "write_bytes", half_then_stop)
     with pytest.raises(KeyboardInterrupt):
-        write_whole(file, b"half")
+        write_whole(file, half_then_stop())
     assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(file, "old")]
 
 

@@ -172,3 +172,11 @@ def test_a_file_that_extends_nothing_is_not_replaced_by_its_own_variant(tmp_path
     file.write_bytes(DRAFT.path.read_bytes())
     with pytest.raises(InputError, match="cannot replace the file that it extends"):
         save_variant(load_rules(file, {"creation.cap": 6}), file, overwrite=True)
+
+
+def test_saving_keeps_the_order_of_a_table(tmp_path):
+    game = load_rules("ad-2309")
+    backwards = dict(reversed(game.as_table()["weapons"].items()))
+    rules = game.extended({"remove": ["weapons"], "weapons": backwards})
+    saved = load_rules(save_variant(rules, tmp_path / "reordered.toml"))
+    assert list(saved.weapons.items()) == list(rules.weapons.items())

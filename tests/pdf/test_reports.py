@@ -5,7 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 import teladi_sim
-from teladi_sim.analysis.teladi.cross_check import cross_check
+from teladi_sim.analysis.cross_check import cross_check
 from teladi_sim.pdf import card, reports
 from teladi_sim.pdf.typeset import typeset
 from tests.large import large_rules
@@ -50,7 +50,8 @@ def test_the_report_opens_with_a_one_page_verdict_and_closes_with_before_and_aft
     assert text[-1].endswith(f"{len(text)} / {len(text)}")
     whole = " ".join(text)
     assert "950Cr" in whole
-    assert "agree with the exact ones. Each rests on 20,000 rolls from seed 2976" in whole
+    assert "agree with the exact ones. " in whole
+    assert "20,000 trials each, from seed 2976" in whole
     assert "does not apply" not in whole
 
 
@@ -113,8 +114,7 @@ def test_the_card_stays_one_page_with_many_stats_and_wide_dice(tmp_path):
 
 
 def test_the_cross_check_raises_the_alarm_over_a_wrong_figure():
-    rules, sampling = teladi_sim.load_rules(), {"trials": 10_000}
-    checks = teladi_sim.sweep(**sampling)
-    assert "DISAGREE" not in cross_check(rules, checks, sampling).about.headline
+    checks = teladi_sim.sweep(trials=10_000)
+    assert "DISAGREE" not in cross_check({"checks": [checks]}, seed=1).about.headline
     checks.loc[checks["exact"] == 0.5, "simulated"] += 0.06
-    assert "DISAGREE" in cross_check(rules, checks, sampling).about.headline
+    assert "DISAGREE" in cross_check({"checks": [checks]}, seed=1).about.headline

@@ -10,7 +10,7 @@ import teladi_sim
 PACKAGE = Path(teladi_sim.__file__).parent
 LAYERS = [
     *({"inputs"}, {"dice"}, {"estimate"}, {"results"}, {"teladi", "ad2309"}, {"rulesets"}),
-    *({"adventure"}, {"analysis"}, {"figures"}, {"pdf"}, {"widgets"}, {"cli"}),
+    *({"adventure"}, {"analysis"}, {"figures"}, {"pdf", "starter"}, {"widgets"}, {"cli"}),
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 

@@ -13,7 +13,7 @@ from teladi_sim.results.result import About, Result
 
 
 def rows(table):
-    return list(csv.reader(io.StringIO(as_csv(table))))
+    return list(csv.reader(io.StringIO("".join(as_csv(table)))))
 
 
 @pytest.mark.parametrize("dtype", ["str", "category", object])
@@ -27,7 +27,7 @@ def test_no_name_becomes_a_formula_in_a_spreadsheet(dtype):
 def test_csv_and_json_keep_every_digit_and_leave_gaps_empty():
     table = pd.DataFrame({"p": [1 / 3, np.nan], "n": [10**13, 0], "who": ['é"', None]})
     assert rows(table)[1:] == [[repr(1 / 3), "10000000000000", 'é"'], ["", "0", ""]]
-    assert json.loads(as_json(table)) == [
+    assert json.loads("".join(as_json(table))) == [
         {"p": 1 / 3, "n": 10**13, "who": 'é"'},
         {"p": None, "n": 0, "who": None},
     ]
@@ -35,8 +35,8 @@ def test_csv_and_json_keep_every_digit_and_leave_gaps_empty():
 
 def test_json_is_always_valid():
     table = pd.DataFrame({"x": pd.Series([np.int64(2), np.inf, "a"], dtype=object)})
-    assert json.loads(as_json(table)) == [{"x": 2}, {"x": None}, {"x": "a"}]
-    assert json.loads(as_json(table[:0])) == []
+    assert json.loads("".join(as_json(table))) == [{"x": 2}, {"x": None}, {"x": "a"}]
+    assert json.loads("".join(as_json(table[:0]))) == []
 
 
 def test_a_table_for_people():
@@ -97,3 +97,9 @@ def test_in_a_notebook_whatever_pandas_makes_of_a_result_still_shows():
     ):
         assert "against" in changed._repr_html_().split("<table")[1]
     assert "<table" not in result[:0]._repr_html_()
+
+
+def test_a_long_table_is_written_in_parts_that_join_up():
+    table = pd.DataFrame({"n": range(120_001)})
+    assert [row["n"] for row in json.loads("".join(as_json(table)))] == list(range(120_001))
+    assert "".join(as_csv(table)).split() == ["n", *map(str, range(120_001))]

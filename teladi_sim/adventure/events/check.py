@@ -45,11 +45,11 @@ class _Rolled(Event):
         if self.who:
             stand_ins = [one for one in candidates if one.character.ability.takes_over(stat)]
             candidates = scene.named("who", [self.who]) + stand_ins
-        throws = (
+        throws = [
             throw_for(scene, one, stat, scaled(self.difficulty), repeat_repair=repeat_repair)
             for one in candidates
-        )
-        return max(throws, key=lambda throw: throw.chances.tolist())
+        ]
+        return throws[check.best_roller(np.array([throw.chances for throw in throws]))]
 
 
 class Check(_Rolled):

@@ -8,9 +8,9 @@ from pydantic import Field, field_validator
 
 from teladi_sim.adventure.events.event import Event, Outcome
 from teladi_sim.adventure.stage import Scene, Stage, Throw
+from teladi_sim.dice.tally import as_chances
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.model import Name, Weight
-from teladi_sim.teladi.check import as_chances
 
 MAX_ROWS = 100
 

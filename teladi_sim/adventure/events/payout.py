@@ -16,6 +16,7 @@ from teladi_sim.adventure.runs import CREDITS, PAID, Runs
 from teladi_sim.adventure.stage import Scene, Stage, Throw, Told
 from teladi_sim.dice.exact import exact
 from teladi_sim.dice.rolls import Apply, Array, Roll
+from teladi_sim.dice.tally import as_chances
 from teladi_sim.estimate.odds import odds
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.model import BadKeyError, Chance, Model, Name
@@ -23,7 +24,6 @@ from teladi_sim.inputs.names import listed, require_distinct
 from teladi_sim.inputs.numbers import SCALE
 from teladi_sim.results import units
 from teladi_sim.teladi import vote
-from teladi_sim.teladi.check import as_chances
 from teladi_sim.teladi.ruleset import TeladiRules
 
 _RESULTS = np.array([vote.OUTCOMES[name] for name in ("for", "against", "tie")])

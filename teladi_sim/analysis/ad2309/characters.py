@@ -86,4 +86,4 @@ def _at_least(ways: Tally, result: int) -> float:
 
 def tenths(ways: Tally) -> list[int]:
     """The results at which the lowest tenth ends and the highest tenth begins."""
-    return ways.results[np.searchsorted(ways.chances.cumsum(), [0.1, 0.9])].tolist()
+    return ways.quantiles(np.array([0.1, 0.9])).tolist()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from teladi_sim.adventure.course import Planner
 from teladi_sim.adventure.crew import SPECIALIST
-from teladi_sim.adventure.load import AnyAdventure, opened
+from teladi_sim.adventure.load import AnyAdventure, prepared
 from teladi_sim.analysis.adventure import comparing, estimates
 from teladi_sim.analysis.adventure.bundled import bundled_adventures
 from teladi_sim.analysis.teladi.builds import builds
@@ -38,15 +38,16 @@ def builds_in_play(
     By default this is the mean over the short bundled adventures. Of more than `most` builds, that
     many are played, spread evenly along the ranking of `builds`.
     """
-    rules = rules_for(TeladiRules, rules)
     with at("most"):
         count = as_whole(most, 2)
     if adventure is None:
-        everything, notes = bundled_adventures(rules)
+        planner = Planner(rules_for(TeladiRules, rules))
+        everything, notes = bundled_adventures(planner.rules)
         adventures = [one for one in everything.values() if not one.adventures]
     else:
-        adventures, notes = [opened(adventure)], ()
-    planner = Planner(rules)
+        adventure, planner = prepared(adventure, rules)
+        adventures, notes = [adventure], ()
+    rules = planner.rules
     written = [planner.course(one) for one in adventures]
     ranking = builds(rules=rules)
     table = pd.DataFrame(ranking[["rank", "faction", "role", "strength"]])

@@ -10,7 +10,7 @@ from teladi_sim.adventure.course import Course
 from teladi_sim.adventure.ledger import DIGITS, Ledger
 from teladi_sim.adventure.money import MAX_CREDITS
 from teladi_sim.adventure.routes import Ending
-from teladi_sim.analysis.teladi.wording import CHARACTER_KEYS, CHECK_KEYS
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS, CHECK_KEYS
 from teladi_sim.dice.rolls import Array
 from teladi_sim.dice.tally import Tally
 from teladi_sim.estimate.intervals import ESTIMATE_COLUMNS, Z95, chance_columns, wilson
@@ -75,9 +75,9 @@ def gains(ledger: Ledger) -> Interval:
 
 def percentiles(accounts: Tally) -> Interval:
     """Each of `PERCENTILES`: the lowest account that this share of the runs do not exceed."""
-    shares, reached = PERCENTILES / 100, accounts.chances.cumsum() + 1e-12
+    shares = PERCENTILES / 100
     middle, low, high = (
-        accounts.results.take(reached.searchsorted(share), mode="clip").astype(float)
+        accounts.quantiles(share).astype(float)
         for share in (shares, *wilson(shares * accounts.total, np.array(accounts.total)))
     )
     return middle, low, high

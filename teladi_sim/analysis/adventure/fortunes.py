@@ -6,11 +6,11 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from teladi_sim.adventure.ledger import Ledger, pooled
+from teladi_sim.adventure.ledger import Ledger
 from teladi_sim.adventure.load import AnyAdventure, prepared
 from teladi_sim.analysis.adventure import estimates
 from teladi_sim.analysis.adventure.estimates import PERCENTILES, Interval
-from teladi_sim.dice.tally import Tally
+from teladi_sim.dice.tally import Tally, pooled
 from teladi_sim.estimate.sampling import SamplingOptions
 from teladi_sim.results import units
 from teladi_sim.results.charts import Lines

@@ -62,7 +62,7 @@ def play(
         headline=_headline(adventure.name, course.credits, best),
         notes=(*estimates.caveats(played, rounded=True), *_never_reached(course, played)),
         assumed=estimates.assumed(planner.rules, course),
-        units=CHANCE_ESTIMATE,
+        units=dict.fromkeys(CHANCE_ESTIMATE, "number"),  # each row has its own
         charts=_charts(adventure.name, course.crew, best),
     )
     return Result.of(table, about)

@@ -13,21 +13,22 @@ from teladi_sim.adventure.model import Adventure
 from teladi_sim.adventure.routes import Ending
 from teladi_sim.analysis.adventure import comparing, estimates
 from teladi_sim.analysis.adventure.sensitivity import difficulties_of
+from teladi_sim.analysis.teladi.tune import span
 from teladi_sim.estimate.sampling import SamplingOptions
-from teladi_sim.inputs.errors import at
 from teladi_sim.inputs.names import listed, pick
-from teladi_sim.inputs.numbers import PLACES, Number, as_chance
+from teladi_sim.inputs.numbers import PLACES
 from teladi_sim.results import units
 from teladi_sim.results.charts import Lines
 from teladi_sim.results.result import About, Result, best_known
 from teladi_sim.rulesets import Rules
 
 _POINTS_A_PASS = 11
+_NEAR_ENOUGH = 0.025
 
 
 def tune_adventure(
     adventure: AnyAdventure,
-    chance: Number,
+    chance: float,
     *,
     event: str | None = None,
     rules: Rules = None,
@@ -38,22 +39,20 @@ def tune_adventure(
     `nearest` marks the answer. Shifts are in tenths, and stay within `check.difficulties`.
     """
     adventure, planner = prepared(adventure, rules)
-    with at("chance"):
-        wanted = as_chance(chance)
     written = planner.course(adventure)
     movable = difficulties_of(adventure)
     if event is not None:
         event = pick(event, movable, "event with a difficulty")
         movable = {event: movable[event]}
     search = _Search(adventure, planner, movable, sampling)
-    tenths = search.towards(wanted)
+    tenths = search.towards(chance)
     answers = search.answers(tenths)
     table = comparing.win_table(answers)
     table.insert(0, "shift", np.array(tenths) / 10)
     if event is not None:
         table.insert(1, "difficulty", [search.shifted(shift)[event] for shift in tenths])
     chances = best_known(table)
-    nearest = min(table.index, key=lambda n: (round(abs(chances[n] - wanted), 12), abs(tenths[n])))
+    nearest = min(table.index, key=lambda n: (round(abs(chances[n] - chance), 12), abs(tenths[n])))
     table["nearest"] = table.index == nearest
     found = search.shifted(tenths[nearest])
     move = (
@@ -61,11 +60,15 @@ def tune_adventure(
         if event is not None
         else f"every difficulty moved by {units.signed(tenths[nearest] / 10)}"
     )
-    reach = "nearest to" if chances.min() <= wanted <= chances.max() else "as near as it gets to"
+    shift = tenths[nearest] / 10
+    if any(abs(found[name] - now - shift) > 1e-9 for name, now in movable.items()):
+        move += f" but kept within check.difficulties ({span(planner.rules)})"
+    missed = abs(chances[nearest] - chance) > _NEAR_ENOUGH
+    reach = "No difficulty here comes closer to" if missed else "That is the nearest to"
     axis = "shift" if event is None else "difficulty"
     about = About(
-        headline=f"{adventure.name}: with {move}, the crew wins {units.chance(chances[nearest])}, "
-        f"which is {reach} {units.chance(wanted)}. As written, it wins "
+        headline=f"{adventure.name}: with {move}, the crew wins {units.chance(chances[nearest])}. "
+        f"{reach} {units.chance(chance)}. As written, it wins "
         f"{units.chance(chances[tenths.index(0)])}.",
         notes=(
             "The difficulties: "
@@ -82,7 +85,7 @@ def tune_adventure(
                 title=f"{adventure.name}: the chance to win",
                 x=axis,
                 y="chance to win",
-                level=wanted,
+                level=chance,
             ),
         ),
     )

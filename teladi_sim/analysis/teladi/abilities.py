@@ -5,6 +5,7 @@ import pandas as pd
 
 from teladi_sim.analysis.teladi.allocation import Search, budget, build_strengths
 from teladi_sim.analysis.teladi.strength import Yardstick
+from teladi_sim.analysis.teladi.wording import all_at
 from teladi_sim.dice.rolls import Array
 from teladi_sim.results import units
 from teladi_sim.results.charts import Bars
@@ -34,13 +35,13 @@ def abilities(*, mix: str | None = None, rules: Rules = None) -> Result:
             "most": every_mix.max(axis=0),
         }
     ).sort_values("stat_points", ascending=False, kind="stable", ignore_index=True)
+    worth = table["stat_points"].fillna(0).to_numpy()
     best, worst = (
-        f"{row['role']} ({units.number(row['stat_points'], 1)})"
-        for row in (table.iloc[0], table.iloc[-1])
+        f"{units.number(level, 1)} ({all_at(table['role'], worth, level)})"
+        for level in (worth.max(), worth.min())
     )
     about = About(
-        headline=f"In stat points, the ability worth most is that of the {best}, "
-        f"and the one worth least is that of the {worst}.",
+        headline=f"In stat points, the roles' abilities are worth from {best} to {worst}.",
         notes=yardstick.notes,
         assumed=yardstick.assumed,
         units={"strength_lost": "points"},

@@ -1,12 +1,12 @@
 """Every fault that a Teladi Gain ruleset is searched for."""
 
 from teladi_sim.analysis.findings import Finding
-from teladi_sim.analysis.teladi import build_faults, check_faults, trade_faults
+from teladi_sim.analysis.teladi import build_faults, check_faults, trade_faults, vote_faults
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS, MAP_KEYS, STRENGTH_KEYS
 from teladi_sim.analysis.teladi.targets import judged_targets
-from teladi_sim.analysis.teladi.wording import CHARACTER_KEYS, CHECK_KEYS
 from teladi_sim.teladi.ruleset import TeladiRules
 
-AUDITED_KEYS = (*CHECK_KEYS, *CHARACTER_KEYS, "negotiation", "trade", "vote", "strength.crew_size")
+_KEYS = (*MAP_KEYS, *CHARACTER_KEYS, "negotiation", "trade", "vote", "strength.crew_size")
 
 # Among findings of one severity, this is the order: what touches the most rolls comes first.
 _SEARCHES = (
@@ -17,7 +17,7 @@ _SEARCHES = (
     build_faults.unequal_factions,
     trade_faults.trade_loop,
     trade_faults.higher_is_worse,
-    trade_faults.vote_dictator,
+    vote_faults.vote_dictator,
     build_faults.cap_faults,
     trade_faults.negotiation_trap,
     trade_faults.table_gaps,
@@ -27,3 +27,7 @@ _SEARCHES = (
 
 def findings(rules: TeladiRules) -> list[Finding]:
     return [finding for search in _SEARCHES for finding in search(rules)]
+
+
+def audited_keys(rules: TeladiRules) -> tuple[str, ...]:
+    return (*_KEYS, *STRENGTH_KEYS, "targets") if rules.targets else _KEYS

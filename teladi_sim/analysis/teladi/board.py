@@ -3,8 +3,8 @@
 from typing import Unpack
 
 from teladi_sim.analysis.outcomes import outcome_result
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS, CHECK_KEYS
 from teladi_sim.analysis.teladi.who import Crew, crew_members
-from teladi_sim.analysis.teladi.wording import CHARACTER_KEYS, CHECK_KEYS
 from teladi_sim.dice.exact import exact
 from teladi_sim.estimate.chunks import Job, run_chunks
 from teladi_sim.estimate.intervals import chance_columns

@@ -51,7 +51,9 @@ def cap_faults(rules: TeladiRules) -> Iterator[Finding]:
                 f"Going all in on {stat}, the {build} loses {amount(lost)} to the cap of "
                 f"{units.number(rules.creation.cap)}.",
                 f"Have players spend it elsewhere, or lower the modifiers to {stat} by "
-                f"{amount(lost)}.",
+                f"{amount(lost)}."
+                if rules.creation.experience <= rules.creation.cap
+                else "Have players spread it out: the experience alone is more than the cap.",
             )
     if at_cap := [build for build, lost in over.items() if lost >= 0]:
         yield Finding(
@@ -66,6 +68,7 @@ def cap_faults(rules: TeladiRules) -> Iterator[Finding]:
 
 
 def dominated_builds(rules: TeladiRules) -> Iterator[Finding]:
+    totals = modifier_totals(rules)
     for build, (rival, spare) in dominated(rules).items():
         yield Finding(
             "dominated-build",
@@ -74,6 +77,7 @@ def dominated_builds(rules: TeladiRules) -> Iterator[Finding]:
             spare / SCALE,
             f"The {rival} can match an all-in {build} in every stat, "
             f"with {amount(spare)} to spare.",
-            f"Give {build.faction} and {rival.faction} the same total of modifiers, with none lost "
-            "to the cap.",
+            f"Give {build.faction} and {rival.faction} the same total of modifiers."
+            if totals[str(rival.faction)] > totals[str(build.faction)]
+            else f"Stop the {build} from losing experience to the cap.",
         )

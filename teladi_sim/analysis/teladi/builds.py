@@ -21,7 +21,8 @@ def builds(*, mix: str | None = None, rules: Rules = None) -> Result:
     """Every build by `strength`: a crew's expected success with it beside ordinary crewmates.
 
     `allocation` is the best way to spend its experience, and `alone` the best that it can do with
-    nobody to help. `cap_waste` and `dominated_by` are about the build going all in.
+    nobody to help. `all_in_waste` and `all_in_beaten_by`
+    are about the build going all in: what the cap takes, and a faction that dominates it.
     """
     rules = rules_for(TeladiRules, rules)
     yardstick, tenths, everyone = Yardstick(rules, mix), budget(rules), all_builds(rules)
@@ -35,8 +36,8 @@ def builds(*, mix: str | None = None, rules: Rules = None) -> Result:
             "strength": strength,
             "alone": Search.of_builds(yardstick, tenths, alone=True).strength[-1],
             "allocation": [spending_text(rules, row * TENTH) for row in search.spending(tenths)],
-            "cap_waste": [max(over, 0) / SCALE for over in overflow(rules).values()],
-            "dominated_by": [rivals[b].by.faction if b in rivals else None for b in everyone],
+            "all_in_waste": [max(over, 0) / SCALE for over in overflow(rules).values()],
+            "all_in_beaten_by": [rivals[b].by.faction if b in rivals else None for b in everyone],
         }
     )
     ranked = table.sort_values("rank", kind="stable", ignore_index=True)
@@ -48,7 +49,11 @@ def builds(*, mix: str | None = None, rules: Rules = None) -> Result:
         f"a gap of {units.gap(strength.max() - strength.min())}."
         if ranked["rank"].iloc[-1] > 1
         else f"Every build has the same strength, {units.chance(strength[0])}.",
-        notes=(f"Each is the best of {allocations:,} allocations.", *yardstick.notes),
+        notes=(
+            f"Each is the best of {allocations:,} allocations.",
+            "The last two columns are about going all in on the role's stat instead.",
+            *yardstick.notes,
+        ),
         assumed=yardstick.assumed,
         units={"strength": "chance", "alone": "chance"},
         charts=(

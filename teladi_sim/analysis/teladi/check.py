@@ -6,10 +6,12 @@ from typing import Unpack
 import numpy as np
 
 from teladi_sim.analysis.outcomes import outcome_result
+from teladi_sim.analysis.teladi.keys import CHECK_KEYS, keys_of
 from teladi_sim.analysis.teladi.who import Experience, character
-from teladi_sim.analysis.teladi.wording import CHECK_KEYS, amount, keys_of, stat_at
+from teladi_sim.analysis.teladi.wording import amount, stat_at
 from teladi_sim.dice.exact import exact
 from teladi_sim.dice.rolls import Array
+from teladi_sim.dice.tally import as_chances
 from teladi_sim.estimate.intervals import chance_columns
 from teladi_sim.estimate.odds import simulate
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
@@ -18,7 +20,7 @@ from teladi_sim.inputs.names import pick
 from teladi_sim.inputs.numbers import Number, as_decimal, scaled
 from teladi_sim.results.result import Result
 from teladi_sim.rulesets import Rules, rules_for
-from teladi_sim.teladi.check import OUTCOMES, as_chances, check_dice, outcome_weights, rolls_for
+from teladi_sim.teladi.check import OUTCOMES, check_dice, outcome_weights, rolls_for
 from teladi_sim.teladi.ruleset import TeladiRules
 
 
@@ -48,7 +50,11 @@ def check(
     rolls = rolls_for(rules, roller.ability, stat, final, repeat_repair=repeat_repair)
     estimates = estimate_checks(rules, [(final, rolls)], np.array([target]), Sampling.of(sampling))
     situation = f"{stat_at(stat, final)} against difficulty {amount(target)}"
-    keys = [*CHECK_KEYS, *keys_of(roller.build), *(["repair"] if repeat_repair else [])]
+    keys = [
+        *CHECK_KEYS,
+        *keys_of(roller.build, created=value is None),
+        *(["repair"] if repeat_repair else []),
+    ]
     return outcome_result(
         f"{situation}, best of {rolls} rolls" if rolls > 1 else situation,
         OUTCOMES,

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from teladi_sim.analysis.findings import Finding, severity
+from teladi_sim.analysis.teladi.odds_map import odds_table
+from teladi_sim.analysis.teladi.partials import never_partial
 from teladi_sim.analysis.teladi.reach import up_to_cap, wholes
 from teladi_sim.analysis.teladi.wording import amount
 from teladi_sim.inputs.numbers import SCALE, TENTH
 from teladi_sim.results import units
-from teladi_sim.teladi.check import PARTIAL, SUCCESS, chances
+from teladi_sim.teladi.check import SUCCESS, chances
 from teladi_sim.teladi.ruleset import TeladiRules
 
 
@@ -21,13 +23,10 @@ def _margin_fix(rules: TeladiRules) -> str:
 
 
 def unreachable_partials(rules: TeladiRules) -> Iterator[Finding]:
-    values, difficulties = up_to_cap(rules, TENTH), rules.check.difficulties.tenths
-    possible = chances(rules, values[:, None], difficulties)[..., PARTIAL] > 0
-    whole_stat, whole_difficulty = values % SCALE == 0, difficulties % SCALE == 0
-    share = float(possible.mean())
+    odds = odds_table(rules)
+    share = float((odds["partial"] > 0).mean())
     overall = f"A partial is possible in only {units.chance(share, 0)} of all checks."
-    cases = {"stat": possible[whole_stat], "difficulty": possible[:, whole_difficulty]}
-    never = [name for name, cells in cases.items() if cells.size and not cells.any()]
+    never = never_partial(odds)
     for name in never:
         yield Finding(
             "partial-unreachable",
@@ -38,7 +37,7 @@ def unreachable_partials(rules: TeladiRules) -> Iterator[Finding]:
             _margin_fix(rules),
             "chance",
         )
-    both = possible[whole_stat][:, whole_difficulty]
+    both = odds.loc[(odds["stat"] % 1 == 0) & (odds["difficulty"] % 1 == 0), "partial"]
     if not never and both.size and not both.any():
         yield Finding(
             "partial-needs-fraction",
@@ -81,13 +80,18 @@ def dead_zone(rules: TeladiRules) -> Iterator[Finding]:
     novice, expert = chances(rules, ends[:, None], difficulties)[..., SUCCESS]
     if ((novice > 0) & (expert < 1)).any():
         return
-    limits = []
+    limits, fixes = [], []
     if (risky := difficulties[expert < 1]).size:
         limits.append(f"cannot fail below difficulty {amount(risky[0])}")
     else:
         limits.append("cannot fail at any difficulty")
+        fixes.append("Raise check.difficulties until an expert can fail.")
     if (hopeless := difficulties[novice == 0]).size:
         limits.append(f"a stat of 0 cannot succeed from {amount(hopeless[0])}")
+        fixes.append(
+            "Use dice whose results spread wider than the cap, such as an exploding die "
+            '(check.dice = "1d6!"), or lower the cap.'
+        )
     yield Finding(
         "dead-zone",
         "novice and expert",
@@ -95,8 +99,5 @@ def dead_zone(rules: TeladiRules) -> Iterator[Finding]:
         float(risky[0] if risky.size else difficulties[-1]) / SCALE,
         f"No difficulty is a gamble for both a novice and an expert: a stat of {amount(ends[1])} "
         f"{', and '.join(limits)}.",
-        "Use dice whose results spread wider than the cap, such as an exploding die "
-        '(check.dice = "1d6!"), or lower the cap.'
-        if hopeless.size
-        else "Raise check.difficulties to suit the dice.",
+        " ".join(fixes),
     )

@@ -1,6 +1,7 @@
 """Which crews are strongest?"""
 
 import math
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
@@ -16,11 +17,19 @@ from teladi_sim.results import units
 from teladi_sim.results.charts import Bars, Heatmap
 from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
-from teladi_sim.teladi.character import Build, Character, modifiers, speciality, with_experience
+from teladi_sim.teladi.character import (
+    Build,
+    Character,
+    filled_in_turn,
+    modifiers,
+    speciality,
+    with_experience,
+)
 from teladi_sim.teladi.ruleset import TeladiRules
 
-MOST_SEATS = 200_000
+MOST_SEATS = 2_000_000
 """Every crew is ranked while crews × roles is within this. Past it, a sample is."""
+_SAMPLED_SEATS = 200_000
 _TOP_SHARE = 0.01
 _BATCH = 1024
 
@@ -45,12 +54,14 @@ def crews(*, mix: str | None = None, rules: Rules = None) -> Result:
     best, worst = (listed((seat[i] for seat in members), most=5) for i in (0, -1))
     grid = pd.DataFrame(shares, pd.Index(names, name="faction"), list(rules.roles))
     about = About(
-        headline=f"The best of {len(seats):,} crews, at {units.chance(strength[0])}, is {best}. "
+        headline=f"The best of {len(seats):,} {'sampled ' * is_sampled(rules)}crews, "
+        f"at {units.chance(strength[0])}, is {best}. "
         f"The worst, at {units.chance(strength[-1])}, is {worst}. {overall.index[0]} holds "
         f"{units.chance(overall.iloc[0], 0)} of the seats in the top {len(top):,}.",
         notes=(
-            f"These are a random sample of the {possible:.1e} crews there are."
-            if possible > len(seats)
+            f"These are a random sample of the {possible:.1e} crews there are, with a best and a "
+            "worst that no single swap improves on."
+            if is_sampled(rules)
             else "",
             *yardstick.notes,
         ),
@@ -87,34 +98,61 @@ def _member(rules: TeladiRules, faction: str, role: str) -> Character:
     start = modifiers(rules, build)
     is_own = np.array(rules.stats) == speciality(rules, role)
     order = np.lexsort((-start, ~is_own))
-    room = np.maximum(scaled(rules.creation.cap) - start[order], 0)
-    spent = np.empty_like(start)
-    spent[order] = np.diff(np.minimum(room.cumsum(), scaled(rules.creation.experience)), prepend=0)
+    spent = filled_in_turn(rules, start, scaled(rules.creation.experience), order)
     return with_experience(rules, build, spent)
+
+
+def is_sampled(rules: TeladiRules) -> bool:
+    return len(rules.factions) ** len(rules.roles) * len(rules.roles) > MOST_SEATS
 
 
 def _ranked(yardstick: Yardstick) -> tuple[Array, Array]:
     """Each crew's faction numbers by role, and its strength, strongest first."""
-    rules = yardstick.rules
+    rules, strength_of = yardstick.rules, _scorer(yardstick)
     factions, roles = len(rules.factions), len(rules.roles)
-    if factions**roles * roles <= MOST_SEATS:
-        seats = np.array(list(product(range(factions), repeat=roles)))
+    if is_sampled(rules):
+        seats = stream(DEFAULT_SEED, "crews").integers(
+            0, factions, (_SAMPLED_SEATS // roles, roles)
+        )
+        ends = [_climbed(seats[0], factions, strength_of, sign) for sign in (1, -1)]
+        seats = np.unique(np.vstack([seats, *ends]), axis=0)
     else:
-        sample = stream(DEFAULT_SEED, "crews").integers(0, factions, (MOST_SEATS // roles, roles))
-        seats = np.unique(sample, axis=0)
-    candidates = [[_member(rules, name, role) for name in rules.factions] for role in rules.roles]
-    strength = np.zeros(len(seats))
-    for stat in rules.stats:
-        scores = [
-            yardstick.scores(role[0].ability, stat, np.array([who.stats[stat] for who in role]))
-            for role in candidates
-        ]
-        for first in range(0, len(seats), _BATCH):
-            batch = seats[first : first + _BATCH].T
-            members = [
-                (role[0].ability, table[seat])
-                for role, table, seat in zip(candidates, scores, batch, strict=True)
-            ]
-            strength[first : first + _BATCH] += yardstick.together(stat, members)
+        seats = np.arange(factions**roles)[:, None] // factions ** np.arange(roles)[::-1] % factions
+    strength = strength_of(seats)
     order = np.argsort(-strength.round(10), kind="stable")
     return seats[order], strength[order]
+
+
+def _climbed(crew: Array, factions: int, strength_of: Callable[[Array], Array], sign: int) -> Array:
+    """Swap one member at a time until no swap makes the crew stronger (weaker, for -1)."""
+    before = np.full(crew.size, -1)
+    while not np.array_equal(crew, before):
+        before = crew
+        for role in range(crew.size):
+            swaps = np.tile(crew, (factions, 1))
+            swaps[:, role] = np.arange(factions)
+            crew = swaps[(sign * strength_of(swaps)).round(10).argmax()]
+    return crew
+
+
+def _scorer(yardstick: Yardstick) -> Callable[[Array], Array]:
+    rules = yardstick.rules
+    candidates = [[_member(rules, name, role) for name in rules.factions] for role in rules.roles]
+    abilities = [role[0].ability for role in candidates]
+    scores = {
+        stat: [
+            yardstick.scores(ability, stat, np.array([who.stats[stat] for who in role]))
+            for ability, role in zip(abilities, candidates, strict=True)
+        ]
+        for stat in rules.stats
+    }
+
+    def strength_of(seats: Array) -> Array:
+        strength = np.zeros(len(seats))
+        for first, stat in product(range(0, len(seats), _BATCH), rules.stats):
+            batch = slice(first, first + _BATCH)
+            own = [table[seat] for table, seat in zip(scores[stat], seats[batch].T, strict=True)]
+            strength[batch] += yardstick.together(stat, list(zip(abilities, own, strict=True)))
+        return strength
+
+    return strength_of

@@ -2,10 +2,12 @@
 
 import pandas as pd
 
-from teladi_sim.analysis.teladi.strength import stand_in_note
-from teladi_sim.analysis.teladi.tune import best_odds, nearest_ranges
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS, CHECK_KEYS
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
+from teladi_sim.analysis.teladi.tune import best_odds, nearest_ranges, span
 from teladi_sim.analysis.teladi.who import Crew, crew_members
-from teladi_sim.analysis.teladi.wording import CHARACTER_KEYS, CHECK_KEYS, stat_name
+from teladi_sim.analysis.teladi.wording import stat_name
+from teladi_sim.inputs.names import listed
 from teladi_sim.results import units
 from teladi_sim.results.charts import Heatmap
 from teladi_sim.results.result import About, Result
@@ -13,6 +15,7 @@ from teladi_sim.rulesets import Rules, rules_for
 from teladi_sim.teladi.ruleset import TeladiRules
 
 RUNGS = {"trivial": 0.95, "easy": 0.8, "fair": 0.65, "tricky": 0.5, "hard": 0.33, "heroic": 0.15}
+_QUOTED = ("easy", "tricky", "heroic")
 _OUT_OF_REACH = 0.1
 
 
@@ -32,20 +35,25 @@ def ladder(crew: Crew | None = None, *, rules: Rules = None) -> Result:
     ).drop(columns="failure")
     # A trivial check is only worth rolling at the top of its range.
     table.insert(3, "difficulty", table["to"].where(table["success"] == 1, table["from"]))
-    typical = table.groupby("rung", sort=False)["difficulty"].quantile(0.5, interpolation="lower")
-    missed = table[(table["success"] - table["wanted"]).abs() > _OUT_OF_REACH]
+    is_near = (table["success"] - table["wanted"]).abs() <= _OUT_OF_REACH
+    missed, near = table[~is_near], table[is_near].groupby("rung", sort=False)["difficulty"]
+    typical = near.quantile(0.5, interpolation="lower")
+    rungs = [f"{units.number(typical[rung])} ({rung})" for rung in _QUOTED if rung in typical]
     shortfall = (
-        f" The dice cannot come near {len(missed)} of the {len(table)} rungs, such as "
+        f" No difficulty from {span(rules)} (check.difficulties) comes near "
+        f"{len(missed)} of the {len(table)} rungs, such as "
         f"{missed['rung'].iloc[0]} {stat_name(missed['stat'].iloc[0])}."
         if len(missed)
         else ""
     )
+    who = "a crew of specialists" if crew is None else "this crew"
     about = About(
-        headline=f"For {'a crew of specialists' if crew is None else 'this crew'}, difficulty "
-        f"{units.number(typical['easy'])} is typically easy, {units.number(typical['tricky'])} an "
-        f"even chance and {units.number(typical['heroic'])} heroic.{shortfall}",
+        headline=(
+            f"For {who}, typical difficulties are {listed(rungs)}." if rungs else f"For {who}:"
+        )
+        + shortfall,
         notes=stand_in_note(rules),
-        assumed=rules.assumed_among(*CHECK_KEYS, *CHARACTER_KEYS),
+        assumed=rules.assumed_among(*CHECK_KEYS, "check.difficulties", *CHARACTER_KEYS),
         units=dict.fromkeys(("wanted", "success", "partial"), "chance"),
         charts=(
             Heatmap(

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.analysis.teladi.allocation import build_strengths, ranks
-from teladi_sim.analysis.teladi.strength import STRENGTH_KEYS, Yardstick, stand_in_note
+from teladi_sim.analysis.teladi.keys import STRENGTH_KEYS
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
+from teladi_sim.analysis.teladi.strength import Yardstick
 from teladi_sim.analysis.teladi.wording import build_columns
 from teladi_sim.inputs.names import listed
 from teladi_sim.results.charts import Heatmap

@@ -4,8 +4,9 @@ from typing import Unpack
 
 import pandas as pd
 
+from teladi_sim.analysis.teladi.keys import keys_of
 from teladi_sim.analysis.teladi.who import Experience, character
-from teladi_sim.analysis.teladi.wording import keys_of, stat_at
+from teladi_sim.analysis.teladi.wording import stat_at
 from teladi_sim.estimate.odds import count
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.inputs.names import pick
@@ -44,7 +45,7 @@ def negotiate(
     mean = round(gains @ chances, 2)
     situation = f"{side.capitalize()}ing at {stat_at(rules.negotiation.stat, final)}"
     bars = pd.DataFrame({"gain": [units.gain(gain, 2) for gain in gains], "chance": chances})
-    assumed = rules.assumed_among("negotiation", *keys_of(negotiator.build))
+    assumed = rules.assumed_among("negotiation", *keys_of(negotiator.build, created=value is None))
     about = About(
         headline=f"{situation}, the price moves {units.number(abs(mean), 2)}% "
         f"{'against you' if mean < 0 else 'in your favour'} on average. "

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from teladi_sim.analysis.teladi.keys import MAP_KEYS
 from teladi_sim.analysis.teladi.reach import up_to_cap
-from teladi_sim.analysis.teladi.strength import stand_in_note
-from teladi_sim.analysis.teladi.wording import CHECK_KEYS, amount
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
+from teladi_sim.analysis.teladi.wording import amount
 from teladi_sim.inputs.numbers import SCALE, TENTH
 from teladi_sim.results import units
 from teladi_sim.results.charts import Heatmap
@@ -13,8 +14,6 @@ from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
 from teladi_sim.teladi.check import OUTCOMES, SUCCESS, chances
 from teladi_sim.teladi.ruleset import TeladiRules
-
-MAP_KEYS = (*CHECK_KEYS, "check.difficulties", "creation.cap")
 
 
 def odds_table(rules: TeladiRules) -> pd.DataFrame:

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from teladi_sim.analysis.teladi.odds_map import MAP_KEYS, odds_table
-from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.analysis.teladi.keys import MAP_KEYS
+from teladi_sim.analysis.teladi.odds_map import odds_table
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
 from teladi_sim.results import units
 from teladi_sim.results.charts import Heatmap
 from teladi_sim.results.result import About, Result
@@ -21,11 +22,7 @@ def partials(*, rules: Rules = None) -> Result:
     }
     cells = pd.DataFrame({**sorts, "possible": odds["partial"] > 0, "average": odds["partial"]})
     table = cells.groupby(list(sorts), sort=False).mean().reset_index()
-    never = [
-        f"a whole-number {name}"
-        for name in sorts
-        if not cells.loc[cells[name] == "whole", "possible"].any()
-    ]
+    never = [f"a whole-number {name}" for name in never_partial(odds)]
     about = About(
         headline=f"A partial success is possible on {units.chance(cells['possible'].mean(), 0)} "
         "of the map." + (f" It never happens with {' or '.join(never)}." if never else ""),
@@ -43,3 +40,9 @@ def partials(*, rules: Rules = None) -> Result:
         ),
     )
     return Result.of(table, about)
+
+
+def never_partial(odds: pd.DataFrame) -> list[str]:
+    """Which of the stat and the difficulty rules out a partial by being a whole number."""
+    whole = {name: odds.loc[odds[name] % 1 == 0, "partial"] for name in ("stat", "difficulty")}
+    return [name for name, chances in whole.items() if len(chances) and not chances.any()]

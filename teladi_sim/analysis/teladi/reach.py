@@ -1,10 +1,10 @@
-"""The values that a stat can have at the table."""
+"""What can come up at the table, under a ruleset."""
 
 import numpy as np
 
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.numbers import SCALE, scaled
-from teladi_sim.teladi.character import Build, capped, modifiers
+from teladi_sim.teladi.character import Build, ability_of, capped, modifiers
 from teladi_sim.teladi.ruleset import TeladiRules
 
 
@@ -41,3 +41,7 @@ def up_to_cap(rules: TeladiRules, step: int = SCALE) -> Array:
 
 def wholes(values: Array) -> Array:
     return values[values % SCALE == 0]
+
+
+def someone_haggles_twice(rules: TeladiRules) -> bool:
+    return any(ability_of(rules, role).negotiates_twice for role in rules.roles)

@@ -7,8 +7,10 @@ from teladi_sim.analysis.findings import Finding, mended_and_created
 from teladi_sim.analysis.teladi.allocation import build_strengths, ranks
 from teladi_sim.analysis.teladi.audit import findings
 from teladi_sim.analysis.teladi.flips import current, flips
+from teladi_sim.analysis.teladi.keys import STRENGTH_KEYS
 from teladi_sim.analysis.teladi.reach import reachable, up_to_cap
-from teladi_sim.analysis.teladi.strength import STRENGTH_KEYS, Yardstick, repairers, stand_in_note
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
+from teladi_sim.analysis.teladi.strength import Yardstick, repairers
 from teladi_sim.analysis.teladi.vote_power import rest_of_crew, win_chance
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.names import listed
@@ -62,7 +64,7 @@ def readings(*, rules: Rules = None) -> Result:
             "100 points.",
             *stand_in_note(rules),
         ),
-        assumed=rules.assumed_among(*STRENGTH_KEYS, "vote"),
+        assumed=rules.assumed_among(*STRENGTH_KEYS, "vote", "trade", "check.difficulties"),
         units={"average_move": "points", "largest_move": "points", "verdicts": "prose"},
         charts=(
             Bars(

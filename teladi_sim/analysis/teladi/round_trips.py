@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from teladi_sim.analysis.teladi.reach import reachable
-from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS
+from teladi_sim.analysis.teladi.reach import reachable, someone_haggles_twice
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
 from teladi_sim.analysis.teladi.wording import stat_at
 from teladi_sim.inputs.errors import at
 from teladi_sim.inputs.numbers import SCALE, Number, as_whole
@@ -15,7 +16,6 @@ from teladi_sim.results import units
 from teladi_sim.results.charts import Lines
 from teladi_sim.results.result import About, Result
 from teladi_sim.rulesets import Rules, rules_for
-from teladi_sim.teladi.character import ability_of
 from teladi_sim.teladi.negotiation import PER_CENT, SIDES, gains
 from teladi_sim.teladi.ruleset import TeladiRules
 
@@ -40,10 +40,9 @@ class RoundTrip(NamedTuple):
 
 
 def every_round_trip(rules: TeladiRules) -> list[RoundTrip]:
-    someone_twice = any(ability_of(rules, role).negotiates_twice for role in rules.roles)
     return [
         _round_trip(rules, value, twice)
-        for twice in ((False, True) if someone_twice else (False,))
+        for twice in ((False, True) if someone_haggles_twice(rules) else (False,))
         for value in reachable(rules, rules.negotiation.stat).tolist()
     ]
 
@@ -89,7 +88,7 @@ def round_trips(*, trips: Number = 10, rules: Rules = None) -> Result:
         if best.factor > 1
         else "Nobody makes money on average by buying a ware and reselling it on the spot.",
         notes=stand_in_note(rules),
-        assumed=rules.assumed_among("negotiation", "trade"),
+        assumed=rules.assumed_among("negotiation", "trade", *CHARACTER_KEYS),
         units={"growth": "gain", "loss_chance": "chance"},
         charts=(
             Lines(

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from teladi_sim.analysis.teladi.crews import best_crew
+from teladi_sim.analysis.teladi.crews import best_crew, is_sampled
 from teladi_sim.analysis.teladi.strength import Yardstick
 from teladi_sim.analysis.teladi.who import Crew, crew_members
+from teladi_sim.analysis.teladi.wording import all_at
 from teladi_sim.dice.rolls import Array
 from teladi_sim.results import units
 from teladi_sim.results.charts import Bars
@@ -24,12 +25,13 @@ def spotlight(crew: Crew | None = None, *, mix: str | None = None, rules: Rules 
     names = [f"{number}. {member.build}" for number, member in enumerate(members, start=1)]
     table = pd.DataFrame({"member": names, "share": share})
     most, least = (
-        f"{members[i].build} ({units.chance(share[i], 0)})"
-        for i in (share.argmax(), share.argmin())
+        f"{units.chance(level, 0)} ({all_at((m.build for m in members), share, level)})"
+        for level in (share.max(), share.min())
     )
+    which = "this crew" if crew is not None else f"the best crew{' found' * is_sampled(rules)}"
     about = About(
-        headline=f"In {'the best' if crew is None else 'this'} crew, the {most} rolls most and "
-        f"the {least} least. An even share is {units.chance(1 / len(members), 0)}.",
+        headline=f"In {which}, shares of the rolls run from {most} to {least}. "
+        f"An even share is {units.chance(1 / len(members), 0)}.",
         notes=yardstick.notes,
         assumed=yardstick.assumed,
         units={"share": "chance"},

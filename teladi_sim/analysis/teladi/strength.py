@@ -6,11 +6,11 @@ from functools import reduce
 
 import numpy as np
 
-from teladi_sim.analysis.teladi.wording import CHARACTER_KEYS, CHECK_KEYS
-from teladi_sim.dice.notation import parse
+from teladi_sim.analysis.teladi.keys import STRENGTH_KEYS
+from teladi_sim.analysis.teladi.reach import up_to_cap
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
 from teladi_sim.dice.rolls import Array
 from teladi_sim.dice.tally import Tally
-from teladi_sim.estimate.odds import STAND_IN_TRIALS, noise
 from teladi_sim.inputs.names import pick
 from teladi_sim.teladi.abilities import NO_ABILITY, Ability, RepeatRepair
 from teladi_sim.teladi.character import Build, ability_of, spread_evenly, with_experience
@@ -18,11 +18,7 @@ from teladi_sim.teladi.check import PARTIAL, SUCCESS, chances, rolls_for
 from teladi_sim.teladi.negotiation import SIDES, mean_gain
 from teladi_sim.teladi.ruleset import TeladiRules
 
-STRENGTH_KEYS = (
-    *("strength", "mixes", "check.partial_worth", "negotiation", "repair"),
-    *CHECK_KEYS,
-    *CHARACTER_KEYS,
-)
+_TOO_EASY, _TOO_HARD = 0.65, 0.2  # the mean chance for a stat of 0, and for one at the cap
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +62,15 @@ class Yardstick:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (f"Strength is under the mix '{self.name}'.", *stand_in_note(self.rules))
+        difficulties = self._difficulties
+        odds = chances(self.rules, up_to_cap(self.rules)[[0, -1], None], difficulties.results)
+        novice, expert = odds[..., SUCCESS] @ difficulties.chances
+        misfit = "Its difficulties do not suit these dice, so builds differ less than they would."
+        return (
+            f"Strength is under the mix '{self.name}'.",
+            *([misfit] if novice > _TOO_EASY or expert < _TOO_HARD else []),
+            *stand_in_note(self.rules),
+        )
 
     def scores(self, ability: Ability, stat: str, values: Array) -> Array:
         """The expected success at each value (rows) in each of the stat's events (columns)."""
@@ -95,9 +99,9 @@ class Yardstick:
             stand_in = reduce(np.maximum, stand_ins) * events.is_check
             own = [np.maximum(scores, stand_in) for scores in own]
         best, anyone = reduce(np.maximum, own), reduce(np.add, own) / len(own)
-        personal = events.weight * events.personal
         party = np.where(events.adds_up, min(len(own), self.rules.strength.crew_size), 1)
-        return best @ (events.weight - personal) + anyone @ (personal * party)
+        score = best * (1 - events.personal) + anyone * (events.personal * party)
+        return np.minimum(score, 1) @ events.weight
 
     def worth(self, ability: Ability, stat: str, values: Array, *, alone: bool) -> Array:
         """What the stat adds to a build's strength at each value: alone, or with ordinary mates."""
@@ -138,13 +142,3 @@ def repairers(rules: TeladiRules) -> list[tuple[Ability, str]]:
     """The abilities that help with a repeat repair, each with its stat."""
     abilities = (ability_of(rules, role) for role in rules.roles)
     return [(ability, ability.stat) for ability in abilities if isinstance(ability, RepeatRepair)]
-
-
-def sampling_noise(rules: TeladiRules) -> float:
-    """How far a chance under these rules may be off: 0 unless some dice are past exact reach."""
-    return max(noise(parse(rule.dice)) for rule in (rules.check, rules.negotiation, rules.vote))
-
-
-def stand_in_note(rules: TeladiRules) -> tuple[str, ...]:
-    note = f"These dice are past exact reach, so their odds come from {STAND_IN_TRIALS:,} rolls."
-    return (note,) if sampling_noise(rules) else ()

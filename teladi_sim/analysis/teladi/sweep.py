@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.analysis.teladi.check import estimate_checks
-from teladi_sim.analysis.teladi.wording import CHARACTER_KEYS, CHECK_KEYS
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS, CHECK_KEYS
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.inputs.errors import InputError

@@ -6,11 +6,12 @@ import numpy as np
 
 from teladi_sim.analysis.findings import MISSED_TARGET, Finding
 from teladi_sim.analysis.teladi.allocation import build_strengths
-from teladi_sim.analysis.teladi.strength import Yardstick, sampling_noise
+from teladi_sim.analysis.teladi.stand_in import sampling_noise
+from teladi_sim.analysis.teladi.strength import Yardstick
 from teladi_sim.inputs.numbers import scaled
 from teladi_sim.results import units
 from teladi_sim.teladi.character import all_builds, specialist, speciality
-from teladi_sim.teladi.check import SUCCESS, chances, rolls_for
+from teladi_sim.teladi.check import SUCCESS, chances_for
 from teladi_sim.teladi.goals import FactionGap, RoleGap, SpecialistOdds, Target
 from teladi_sim.teladi.ruleset import TeladiRules
 
@@ -66,8 +67,7 @@ def _measured(rules: TeladiRules, target: Target) -> dict[str, float]:
     for build in all_builds(rules):
         if target.role in (None, build.role) and target.faction in (None, build.faction):
             who, stat = specialist(rules, build), speciality(rules, str(build.role))
-            rolls = rolls_for(rules, who.ability, stat, who.stats[stat])
-            success = chances(rules, who.stats[stat], scaled(target.difficulty), rolls)[SUCCESS]
+            success = chances_for(rules, who, stat, scaled(target.difficulty))[SUCCESS]
             label = f"the all-in {build}'s chance at difficulty {units.number(target.difficulty)}"
             odds[label] = float(success)
     return odds

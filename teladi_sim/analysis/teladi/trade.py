@@ -1,10 +1,12 @@
 """What is negotiating worth, and who should not try?"""
 
+import numpy as np
 import pandas as pd
 
 from teladi_sim.analysis.teladi.flips import flips
-from teladi_sim.analysis.teladi.reach import reachable
-from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS
+from teladi_sim.analysis.teladi.reach import reachable, someone_haggles_twice
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
 from teladi_sim.analysis.teladi.wording import amount, stat_at, stat_name
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.names import listed, pick
@@ -39,17 +41,19 @@ def trade(*, side: str = "buy", rules: Rules = None) -> Result:
         columns=lambda c: c.replace("_", " ")
     )
     top = table.iloc[values.size - 1]
+    twice = f" and two gain {units.gain(top['two_rolls'])}" if someone_haggles_twice(rules) else ""
+    best = "two_rolls" if twice else "one_roll"
     about = About(
         headline=f"At {stat_at(stat, values[-1])}, one roll gains {units.gain(top['one_roll'])} on "
-        f"average and two gain {units.gain(top['two_rolls'])}. {_who_should_not(rules)}",
+        f"average{twice}. {_who_should_not(rules)}",
         notes=stand_in_note(rules),
-        assumed=rules.assumed_among("negotiation"),
+        assumed=rules.assumed_among("negotiation", *CHARACTER_KEYS),
         units={"one_roll": "gain", "two_rolls": "gain"},
         charts=(
             Lines(
-                data=fine.melt("value", var_name="rolls", value_name="expected gain").rename(
-                    columns={"value": name}
-                ),
+                data=fine.melt("value", var_name="rolls", value_name="expected gain")
+                .dropna()
+                .rename(columns={"value": name}),
                 title=f"Expected gain when {side}ing",
                 x=name,
                 y="expected gain",
@@ -59,8 +63,8 @@ def trade(*, side: str = "buy", rules: Rules = None) -> Result:
                 level=0,
             ),
             Lines(
-                data=table.rename(columns={"value": name, "two_rolls": "expected gain"}),
-                title="The same with two rolls, under each other reading",
+                data=table.rename(columns={"value": name, best: "expected gain"}),
+                title=f"{best.replace('_', ' ').capitalize()}, under each reading",
                 x=name,
                 y="expected gain",
                 series="reading",
@@ -72,10 +76,10 @@ def trade(*, side: str = "buy", rules: Rules = None) -> Result:
     return Result.of(table, about)
 
 
-def losing_values(rules: TeladiRules) -> tuple[Array, Array]:
-    """The values, in tenths, at which one roll loses on average; and those losses in per cent."""
+def losing_values(rules: TeladiRules, *, twice: bool = False) -> tuple[Array, Array]:
+    """The values, in tenths, at which negotiating loses on average, and the per cent lost."""
     values = reachable(rules, rules.negotiation.stat, TENTH)
-    gains = mean_gain(rules.negotiation, values, twice=False, side="buy").round(10)
+    gains = mean_gain(rules.negotiation, values, twice=twice, side="buy").round(10)
     return values[gains < 0], -gains[gains < 0]
 
 
@@ -89,7 +93,8 @@ def losing_range(rules: TeladiRules, losing: Array) -> str:
 
 def _gains(rules: TeladiRules, values: Array, side: Side) -> pd.DataFrame:
     once, twice = (mean_gain(rules.negotiation, values, twice=t, side=side) for t in (False, True))
-    return pd.DataFrame({"value": values / SCALE, "one_roll": once, "two_rolls": twice})
+    two_rolls = twice if someone_haggles_twice(rules) else np.nan
+    return pd.DataFrame({"value": values / SCALE, "one_roll": once, "two_rolls": two_rolls})
 
 
 def _who_should_not(rules: TeladiRules) -> str:
@@ -102,5 +107,11 @@ def _who_should_not(rules: TeladiRules) -> str:
         for faction in rules.factions
         if capped(rules, modifiers(rules, Build(faction, None)))[column] <= losing[-1]
     ]
-    who = f", which is where {listed(untrained, most=6)} characters start" if untrained else ""
-    return f"Nobody should negotiate {losing_range(rules, losing)}{who}."
+    who = f", which rules out an untrained {listed(untrained, 'or', 6)}" if untrained else ""
+    advice = f"not negotiate {losing_range(rules, losing)}{who}."
+    with_two, _ = losing_values(rules, twice=True)
+    if not someone_haggles_twice(rules) or np.array_equal(with_two, losing):
+        return f"Do {advice}"
+    if not with_two.size:
+        return f"With one roll, do {advice} With two, it never loses on average."
+    return f"With one roll, do {advice} With two, it loses {losing_range(rules, with_two)}."

@@ -1,14 +1,13 @@
-"""Faults in negotiation, trade and votes."""
+"""Faults in negotiation and trade."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from teladi_sim.analysis.findings import Finding, severity
-from teladi_sim.analysis.teladi.reach import reachable, up_to_cap
+from teladi_sim.analysis.teladi.reach import reachable
 from teladi_sim.analysis.teladi.round_trips import every_round_trip
 from teladi_sim.analysis.teladi.trade import losing_range, losing_values
-from teladi_sim.analysis.teladi.vote_power import rest_of_crew, win_chance
 from teladi_sim.analysis.teladi.wording import stat_at
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Array
@@ -101,21 +100,3 @@ def trade_loop(rules: TeladiRules) -> Iterator[Finding]:
         f"trade.spread = {best.stopping_spread:g} (per cent).",
         "gain",
     )
-
-
-def vote_dictator(rules: TeladiRules) -> Iterator[Finding]:
-    stat, cap, others = rules.vote.stat, int(up_to_cap(rules)[-1]), rest_of_crew(rules)
-    wins = win_chance(rules, [cap], [0] * others)
-    if wins > 0.5:
-        yield Finding(
-            "vote-dictator",
-            "one against the rest",
-            severity(wins, medium=0.5, high=0.75),
-            wins,
-            f"One voter with {stat_at(stat, cap)} beats {units.counted(others, 'other')} with "
-            f"{stat_at(stat, 0)} {units.chance(wins, 0)} of the time.",
-            'Add up each side\'s voters: vote.count = "sum".'
-            if rules.vote.count == "highest"
-            else "Use larger dice for votes, or lower the cap.",
-            "chance",
-        )

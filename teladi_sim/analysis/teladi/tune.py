@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.analysis.teladi.keys import CHECK_KEYS, keys_of
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
 from teladi_sim.analysis.teladi.who import Crew, Experience, character, crew_members
-from teladi_sim.analysis.teladi.wording import CHECK_KEYS, keys_of, stat_name
+from teladi_sim.analysis.teladi.wording import stat_name
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.names import pick
@@ -16,7 +17,13 @@ from teladi_sim.results import units
 from teladi_sim.results.charts import Lines
 from teladi_sim.results.result import About, Result
 from teladi_sim.teladi.character import Character
-from teladi_sim.teladi.check import OUTCOMES, PARTIAL, SUCCESS, chances, rolls_for
+from teladi_sim.teladi.check import (
+    OUTCOMES,
+    PARTIAL,
+    SUCCESS,
+    best_roller,
+    chances_for,
+)
 from teladi_sim.teladi.ruleset import TeladiRules
 
 NEAR_ENOUGH = 0.005
@@ -56,14 +63,16 @@ def tune_difficulty(
             "success or partial": odds[:, SUCCESS] + odds[:, PARTIAL],
         }
     )
-    keys = [key for member in members for key in keys_of(member.build)]
+    keys = [key for member in members for key in keys_of(member.build, created=value is None)]
     about = About(
         headline=f"For {units.chance(chance)} in {stat_name(stat)}, use {advice}."
         if abs(best["success"] - chance) <= NEAR_ENOUGH
         else f"The dice cannot reach {units.chance(chance)} in {stat_name(stat)} at any "
-        f"difficulty. The nearest is {advice}.",
+        f"difficulty from {span(rules)} (check.difficulties). The nearest is {advice}.",
         notes=stand_in_note(rules),
-        assumed=rules.assumed_among(*CHECK_KEYS, *keys, *["repair"] * repeat_repair),
+        assumed=rules.assumed_among(
+            *CHECK_KEYS, "check.difficulties", *keys, *["repair"] * repeat_repair
+        ),
         units=dict.fromkeys(OUTCOMES, "chance"),
         charts=(
             Lines(
@@ -85,18 +94,13 @@ def best_odds(
 ) -> Array:
     """By difficulty and outcome, when the member with the best odds rolls."""
     difficulties = rules.check.difficulties.tenths
-    rolls = [
-        rolls_for(rules, member.ability, stat, member.stats[stat], repeat_repair=repeat_repair)
-        for member in members
-    ]
     odds = np.array(
         [
-            chances(rules, m.stats[stat], difficulties, n)
-            for m, n in zip(members, rolls, strict=True)
+            chances_for(rules, who, stat, difficulties, repeat_repair=repeat_repair)
+            for who in members
         ]
     )
-    ranked = np.lexsort((odds[..., PARTIAL], odds[..., SUCCESS].round(12)), axis=0)
-    return odds[ranked[-1], np.arange(difficulties.size)]
+    return odds[best_roller(odds), np.arange(difficulties.size)]
 
 
 def nearest_ranges(
@@ -118,3 +122,8 @@ def nearest_ranges(
 
 def range_text(low: float, high: float) -> str:
     return units.number(low) if low == high else f"{units.number(low)} to {units.number(high)}"
+
+
+def span(rules: TeladiRules) -> str:
+    """The difficulties that are searched: `check.difficulties`."""
+    return range_text(rules.check.difficulties.lowest, rules.check.difficulties.highest)

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from teladi_sim.analysis.teladi.keys import CHARACTER_KEYS
 from teladi_sim.analysis.teladi.reach import up_to_cap
-from teladi_sim.analysis.teladi.strength import stand_in_note
+from teladi_sim.analysis.teladi.stand_in import stand_in_note
 from teladi_sim.analysis.teladi.vote import Voters
 from teladi_sim.analysis.teladi.vote import voters as voters_given
 from teladi_sim.analysis.teladi.who import crew_members
@@ -24,7 +25,7 @@ from teladi_sim.rulesets import Rules, rules_for
 from teladi_sim.teladi.ruleset import TeladiRules
 from teladi_sim.teladi.vote import OUTCOMES, ballot
 
-MAX_VOTERS = 24
+MAX_WEIGHED = 24
 MOST_SPLITS = 2048
 """Every way to take sides is counted up to 12 voters. With more, this many are sampled."""
 
@@ -48,12 +49,12 @@ def vote_power(voters: Voters | None = None, *, rules: Rules = None) -> Result:
     stat = rules.vote.stat
     if voters is None:
         crew = sorted((member.stats[stat] for member in crew_members(rules, None)), reverse=True)
-        values = [*crew, *[0] * MAX_VOTERS][: min(rest_of_crew(rules) + 1, 12)]
+        values = [*crew, *[0] * MAX_WEIGHED][: min(rest_of_crew(rules) + 1, 12)]
     else:
         with at("voters"):
             values = voters_given(rules, voters)
-            if not 2 <= len(values) <= MAX_VOTERS:
-                raise InputError(f"needs from 2 to {MAX_VOTERS} voters, not {len(values)}")
+            if not 2 <= len(values) <= MAX_WEIGHED:
+                raise InputError(f"needs from 2 to {MAX_WEIGHED} voters, not {len(values)}")
     swing = _swing(rules, values)
     table = pd.DataFrame(
         {
@@ -71,7 +72,7 @@ def vote_power(voters: Voters | None = None, *, rules: Rules = None) -> Result:
     outweighs = int((strongest["chance to win"] > 0.5).sum())
     cap = stat_at(stat, up_to_cap(rules)[-1])
     about = About(
-        headline=f"Of these {len(values)} voters, the one with {stat_at(stat, values[0])} holds "
+        headline=f"Of these {len(values)} voters, one with {stat_at(stat, values[0])} holds "
         f"{units.chance(table['power'].iloc[0], 0)} of the power. A voter with {cap} is more "
         f"likely than not to beat {'at least ' * (outweighs == len(strongest))}"
         f"{units.counted(outweighs, 'opponent')} of {stat_at(stat, 0)} together.",
@@ -79,9 +80,9 @@ def vote_power(voters: Voters | None = None, *, rules: Rules = None) -> Result:
             f"Power is from {MOST_SPLITS:,} sampled ways to take sides."
             if 2 ** (len(values) - 1) > MOST_SPLITS
             else "",
-            *stand_in_note(rules),
+            *stand_in_note(rules, len(values)),
         ),
-        assumed=rules.assumed_among("vote"),
+        assumed=rules.assumed_among("vote", "strength.crew_size", *CHARACTER_KEYS),
         units={"power": "chance", "against_the_rest": "chance"},
         charts=(
             Bars(

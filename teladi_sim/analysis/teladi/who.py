@@ -7,6 +7,7 @@ from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.names import fold, pick
 from teladi_sim.inputs.numbers import Amounts, Number, as_amounts, as_decimal, scaled
 from teladi_sim.teladi.character import (
+    MAX_CREW,
     Build,
     Character,
     ability_of,
@@ -17,8 +18,6 @@ from teladi_sim.teladi.character import (
     with_experience,
 )
 from teladi_sim.teladi.ruleset import MAX_STAT, TeladiRules
-
-MAX_CREW = 50
 
 Experience: TypeAlias = Amounts
 """By stat: `{"piloting": 1.4}`, or `"piloting=1.4,morale=1.6"`."""
