@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from teladi_sim.dice.rolls import Apply, Array, Die, Keep, Roll
-from teladi_sim.dice.tally import Tally
+from teladi_sim.dice.tally import Tally, occurrences
 
 WORD_VALUES = 1 << 16
 
@@ -47,7 +47,7 @@ def draw(size: int, count: int, rng: np.random.Generator) -> Array:
 def count_drawn(falls: Array, trials: int, rng: np.random.Generator) -> Tally:
     """Count how often each fall comes up, and only then look up its result."""
     counts = sum(
-        np.bincount(draw(falls.size, batch, rng), minlength=falls.size)
+        occurrences(draw(falls.size, batch, rng), falls.size)
         for batch in batches(trials, 4 * WORD_VALUES)
     )
     return Tally.of(falls, np.asarray(counts))

@@ -1,5 +1,6 @@
 """How often each result comes up: in all the ways dice can fall, or in dice really rolled."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -9,6 +10,7 @@ import numpy as np
 from teladi_sim.dice.rolls import Array
 
 _DENSE_SPAN = 1 << 16  # up to this range of whole numbers, counting beats sorting
+_BYTE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +30,12 @@ class Tally:
         results = results.ravel()
         weights = None if weights is None else weights.ravel()
         lowest = int(results.min()) if results.dtype.kind == "i" else None
-        if lowest is not None and int(results.max()) - lowest < max(_DENSE_SPAN, results.size):
-            totals = np.bincount(np.subtract(results, lowest, dtype=np.intp), weights)
+        span = math.inf if lowest is None else int(results.max()) - lowest + 1
+        if lowest is not None and span <= max(_DENSE_SPAN, results.size):
+            if weights is None and span <= _BYTE:
+                totals = occurrences(results - lowest, int(span))
+            else:
+                totals = np.bincount(np.subtract(results, lowest, dtype=np.intp), weights)
             distinct = np.arange(lowest, lowest + totals.size)
         elif weights is None:
             distinct, totals = np.unique(results, return_counts=True)
@@ -79,3 +85,16 @@ def pooled(tallies: Sequence[Tally]) -> Tally:
 def as_chances(weights: Array) -> Array:
     """Weights along the last axis, as shares of their sum."""
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def occurrences(numbers: Array, size: int) -> Array:
+    """How often each whole number below `size` occurs.
+
+    Small numbers are counted two at a time. That halves `bincount`, which holds the GIL in part.
+    """
+    if size > _BYTE or numbers.size < _BYTE * size:
+        return np.bincount(numbers, minlength=size)
+    odd = numbers.size % 2
+    pairs = numbers[odd:].astype(np.uint8).view(np.uint16)
+    grid = np.bincount(pairs, minlength=_BYTE * size).reshape(size, _BYTE)[:, :size]
+    return grid.sum(axis=0) + grid.sum(axis=1) + np.bincount(numbers[:odd], minlength=size)

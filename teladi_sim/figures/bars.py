@@ -11,6 +11,8 @@ from teladi_sim.figures.frame import Frame, text_width
 from teladi_sim.results.charts import Bars
 from teladi_sim.results.units import written
 
+_MOST_WRITTEN = 45
+
 
 def draw_bars(figure: style.Plot, chart: Bars) -> None:
     labels, title = style.at_most(list(pd.unique(chart.data[chart.label])), chart.title)
@@ -42,9 +44,11 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
         ends = np.array([data[end] for end in chart.interval or [chart.value] * 2], float)
         if chart.interval:
             axes.hlines(middle, ends[0], ends[1], color=style.INK, linewidth=1)
+        # At the far end of a long interval, a bar's value would be taken for the interval's.
+        is_tight = not (ends[1] - values > 0.1 * np.abs(np.nan_to_num(values)).max(initial=0)).any()
         if chart.stacked:
             start = start + np.nan_to_num(values)
-        elif not chart.dots and len(labels) * abreast <= 45:
+        elif not chart.dots and len(labels) * abreast <= _MOST_WRITTEN and is_tight:
             for y, value, end in zip(
                 middle, values.tolist(), np.fmax(ends[1], values), strict=True
             ):

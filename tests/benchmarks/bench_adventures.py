@@ -80,7 +80,6 @@ def run():
         partial(many, workers=2),
         {"one worker": many},
         peak_megabytes(many),
-        repeats=1,
     )
     questions = {
         name: getattr(teladi_sim, name)

@@ -215,12 +215,14 @@ def _two_workers():
     cases = {
         "check": partial(teladi_sim.check, "morale", 6.5, value=3.4, trials=4e9),
         "roll 20d10kh3": partial(teladi_sim.roll, "20d10kh3", trials=4e7),
+        "roll 1d6!": partial(teladi_sim.roll, "1d6!", trials=3e8),
+        "roll d%": partial(teladi_sim.roll, "d%", trials=5e8),
         "vote of 12": partial(teladi_sim.vote, [3] * 5, [1] * 7, trials=2e8),
         "sweep": partial(teladi_sim.sweep, trials=1e8),
     }
     for case, work in cases.items():
         one, two = (partial(work, workers=workers, progress=False) for workers in (1, 2))
-        yield race(f"{case}, two workers", two, {"one worker": one}, repeats=2)
+        yield race(f"{case}, two workers", two, {"one worker": one}, repeats=4)
 
 
 _TEN_BILLION = """
