@@ -13,7 +13,7 @@ report: .venv/.core ## Write the PDFs to reports/ (RULES=FILE reports on a varia
 	@$(BIN)/teladi-sim report $(if $(RULES),--rules "$$RULES")
 
 notebooks: .venv/.notebooks ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab notebooks $(if $(filter 0,$(shell id -u)),--allow-root)
 
 test: .venv/.dev ## Run the tests, the notebooks and the examples in the docs
 	$(BIN)/pytest -n auto --dist loadgroup

@@ -17,6 +17,7 @@ from teladi_sim.pdf.document import (
     Chapter,
     Document,
     Figure,
+    Heading,
     Lead,
     Paragraph,
     Table,
@@ -72,9 +73,13 @@ def _problems(rules: Ruleset) -> Counter[str]:
 
 def _in_pairs(before: Ruleset, after: Ruleset) -> list[Block]:
     questions = {"Success": odds_map, "Partial success": partials, "Builds": builds}
-    return [
-        block
-        for title, question in questions.items()
-        for when, rules in (("before", before), ("after", after))
-        for block in section(question(rules=rules), heading=f"{title}, {when}", charts=[0], rows=0)
-    ]
+    blocks: list[Block] = []
+    for title, question in questions.items():
+        for when, rules in (("before", before), ("after", after)):
+            about = question(rules=rules).about
+            blocks += [
+                Heading(f"{title}, {when}"),
+                Lead(about.headline),
+                Figure(about.charts[0], about.basis),
+            ]
+    return blocks
