@@ -22,13 +22,15 @@ def tune(chance: Number, *, rules: Rules = None, **subject: Any) -> Result:
     """
     with at("chance"):
         wanted = as_chance(chance)
-    loaded = load_rules(rules)
     subject = {name: value for name, value in subject.items() if value is not None}
-    tuner: Callable[..., Result] = game_of(loaded).tune
+    tuner: Callable[..., Result]
     if "adventure" in subject:
         from teladi_sim.analysis.adventure.tune import tune_adventure
 
-        tuner = tune_adventure
+        tuner = tune_adventure  # given no rules, a loaded adventure has its own
+    else:
+        rules = load_rules(rules)
+        tuner = game_of(rules).tune
     parameters = inspect.signature(tuner).parameters
     own = [name for name in parameters if name not in ("chance", "rules", "sampling")]
     sampling = {key: subject.pop(key) for key in SamplingOptions.__optional_keys__ & subject.keys()}
@@ -37,7 +39,7 @@ def tune(chance: Number, *, rules: Rules = None, **subject: Any) -> Result:
         raise InputError(f"{min(stray)}: does not apply here. This takes {listed(own)}")
     for name in own:
         if name not in subject and parameters[name].default is inspect.Parameter.empty:
-            raise InputError(f"{name}: this is needed to tune {loaded.game}")
+            raise InputError(f"{name}: this is needed to tune {load_rules(rules).game}")
     return tuner(
-        chance=wanted, rules=loaded, **subject, **(sampling if "sampling" in parameters else {})
+        chance=wanted, rules=rules, **subject, **(sampling if "sampling" in parameters else {})
     )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from teladi_sim.adventure.crew import SPECIALIST, Member
-from teladi_sim.adventure.load import AnyAdventure, load_adventure
+from teladi_sim.adventure.load import AnyAdventure, load_adventure, prepared
 from teladi_sim.analysis.adventure.fortunes import fortunes
 from teladi_sim.analysis.adventure.losses import losses
 from teladi_sim.analysis.adventure.narrate import narrate
@@ -15,8 +15,7 @@ from teladi_sim.inputs.names import fold, pick
 from teladi_sim.inputs.numbers import as_amounts
 from teladi_sim.results import units
 from teladi_sim.results.result import Result, best_known
-from teladi_sim.rulesets import Rules, rules_for
-from teladi_sim.teladi.ruleset import TeladiRules
+from teladi_sim.rulesets import Rules
 from teladi_sim.widgets import fields, views
 from teladi_sim.widgets.difficulties import difficulty_slider
 from teladi_sim.widgets.fields import Field
@@ -35,7 +34,8 @@ class AdventurePanel(Panel):
     """`adventure` holds the adventure as it has been changed, for any other analysis."""
 
     def __init__(self, adventure: AnyAdventure, rules: Rules = None) -> None:
-        self._rules = rules_for(TeladiRules, rules)
+        adventure, planner = prepared(adventure, rules)
+        self._rules = planner.rules
         self.adventure = self._written = load_adventure(adventure, rules=self._rules)
         self._as_written = play(self._written, rules=self._rules, trials=_RUNS)
         self._seed = 0

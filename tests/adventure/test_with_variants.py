@@ -3,6 +3,7 @@
 import pytest
 
 import teladi_sim
+from teladi_sim.widgets.adventures import AdventurePanel
 
 PARTS = """
 [[crew]]
@@ -42,6 +43,8 @@ def test_a_loaded_adventure_and_its_copies_keep_their_rules(campaign):
     loaded = teladi_sim.load_adventure(campaign, rules=ties_succeed)
     assert won(loaded) == pytest.approx(6 / 6 * 3 / 6)
     assert won(loaded.with_difficulty("Run: x", 2)) == pytest.approx(5 / 6 * 3 / 6)
+    assert "As written, it wins 50.0%" in teladi_sim.tune(0.4, adventure=loaded).about.headline
+    assert won(AdventurePanel(loaded).adventure) == pytest.approx(6 / 6 * 3 / 6)
     assert won(loaded, rules="teladi-gain") == pytest.approx(5 / 6 * 2 / 6)
 
 
