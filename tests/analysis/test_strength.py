@@ -237,3 +237,15 @@ def test_strength_stays_a_chance_and_says_when_the_mix_does_not_suit_the_dice():
     assert table["strength"].max() == pytest.approx(1, abs=1e-3)
     assert "do not suit" in " ".join(table.about.notes)
     assert "do not suit" not in " ".join(teladi_sim.builds().about.notes)
+
+
+def test_no_single_swap_beats_the_ends_of_a_sampled_ranking(monkeypatch):
+    everyone = teladi_sim.crews(rules=NARROW)
+    members = np.array([crew.split("; ") for crew in everyone["crew"]])
+    monkeypatch.setattr(crews, "MOST_SEATS", 0)
+    monkeypatch.setattr(crews, "_SAMPLED_SEATS", 5_000)
+    sample = teladi_sim.crews(rules=NARROW)
+    for row, extreme in ((0, max), (-1, min)):
+        one_swap_away = (members != sample["crew"].iloc[row].split("; ")).sum(axis=1) <= 1
+        reachable = everyone["strength"][one_swap_away]
+        assert sample["strength"].iloc[row] == pytest.approx(extreme(reachable))

@@ -111,14 +111,18 @@ def _ranked(yardstick: Yardstick) -> tuple[Array, Array]:
     rules, strength_of = yardstick.rules, _scorer(yardstick)
     factions, roles = len(rules.factions), len(rules.roles)
     if is_sampled(rules):
-        seats = stream(DEFAULT_SEED, "crews").integers(
-            0, factions, (_SAMPLED_SEATS // roles, roles)
+        shape = (_SAMPLED_SEATS // roles, roles)
+        sample = stream(DEFAULT_SEED, "crews").integers(0, factions, shape)
+        sampled = strength_of(sample)
+        # From the sample's own ends, so that no sampled crew lies beyond where the climbs stop.
+        ends = np.array(
+            [_climbed(sample[(s * sampled).argmax()], factions, strength_of, s) for s in (1, -1)]
         )
-        ends = [_climbed(seats[0], factions, strength_of, sign) for sign in (1, -1)]
-        seats = np.unique(np.vstack([seats, *ends]), axis=0)
+        seats, first = np.unique(np.vstack([sample, ends]), axis=0, return_index=True)
+        strength = np.append(sampled, strength_of(ends))[first]
     else:
         seats = np.arange(factions**roles)[:, None] // factions ** np.arange(roles)[::-1] % factions
-    strength = strength_of(seats)
+        strength = strength_of(seats)
     order = np.argsort(-strength.round(10), kind="stable")
     return seats[order], strength[order]
 
