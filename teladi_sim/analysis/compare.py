@@ -7,7 +7,8 @@ import pandas as pd
 from teladi_sim.analysis.findings import faults, mended_and_created
 from teladi_sim.analysis.games import game_of
 from teladi_sim.inputs.names import listed
-from teladi_sim.inputs.tables import join_key
+from teladi_sim.inputs.ruleset import overlaps
+from teladi_sim.inputs.tables import join_key, split_key
 from teladi_sim.results import units
 from teladi_sim.results.charts import Bars
 from teladi_sim.results.result import About, Result
@@ -54,9 +55,9 @@ def compare(before: Rules, after: Rules) -> Result:
         else f"No {game.measured} moves."
     )
     keys = (*game.measured_keys, *game.audited_keys, *game_of(new).audited_keys)
-    measured = tuple(f"{key}." for key in game.measured_keys)
-    edited = (join_key(edit.key) for edit in new.edits_from(old))
-    unmeasured = [key for key in edited if not f"{key}.".startswith(measured)]
+    measured = [split_key(key) for key in game.measured_keys]
+    edited = (edit.key for edit in new.edits_from(old))
+    unmeasured = [join_key(key) for key in edited if not overlaps(key, measured)]
     notes = (
         f"Moves under {units.gap(noise)} may be noise, and are left out." if noise else "",
         f"No {game.measured} here depends on {listed(unmeasured, 'or', most=5)}, so such an edit "

@@ -1,6 +1,6 @@
 """What every game's ruleset has: a name, a record of what is assumed, and a way to vary it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -114,11 +114,12 @@ class Ruleset(Model):
     def assumed_among(self, *keys: str) -> tuple[str, ...]:
         """The assumed keys at, above or below these: what a result that reads them rests on."""
         read = [split_key(key) for key in keys]
-        return tuple(
-            key
-            for key, steps in ((key, split_key(key)) for key in self.assumed)
-            if any(_is_under(steps, other) or _is_under(other, steps) for other in read)
-        )
+        return tuple(key for key in self.assumed if overlaps(split_key(key), read))
+
+
+def overlaps(key: Key, others: Iterable[Key]) -> bool:
+    """Whether the key is at, above or below any of the others."""
+    return any(_is_under(key, other) or _is_under(other, key) for other in others)
 
 
 def _is_under(key: Key, parent: Key) -> bool:
