@@ -18,6 +18,8 @@ from teladi_sim.inputs.errors import InputError, quoted
 from teladi_sim.inputs.names import as_name, clean, fold, pick, require_distinct
 from teladi_sim.inputs.numbers import as_chance, as_decimal, as_real, as_whole
 
+MAX_ENTRIES = 1_000
+
 _MESSAGES = {
     "missing": "this key is required",
     "dict_type": "expected a table",
@@ -85,6 +87,8 @@ Weight = Annotated[float, BeforeValidator(partial(as_real, low=0))]
 
 def _distinct_keys(table: Any) -> Any:
     if isinstance(table, Mapping):
+        if len(table) > MAX_ENTRIES:  # before each entry is validated, which would take seconds
+            raise InputError(f"has {len(table):,} entries, and no table has over {MAX_ENTRIES:,}")
         require_distinct(map(str, table))
     return table
 

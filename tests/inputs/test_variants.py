@@ -180,3 +180,8 @@ def test_saving_keeps_the_order_of_a_table(tmp_path):
     rules = game.extended({"remove": ["weapons"], "weapons": backwards})
     saved = load_rules(save_variant(rules, tmp_path / "reordered.toml"))
     assert list(saved.weapons.items()) == list(rules.weapons.items())
+
+
+def test_a_huge_table_is_refused_before_its_entries_are_read():
+    with pytest.raises(InputError, match=r"factions.Argon: has 1,001 entries"):
+        DRAFT.changed({"factions.Argon": {f"k{number}": 1 for number in range(1000)}})
