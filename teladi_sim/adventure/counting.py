@@ -16,6 +16,7 @@ from teladi_sim.estimate.chunks import Job, run_chunks
 from teladi_sim.estimate.sampling import MAX_TRIALS, Sampling
 
 CHUNK_RUNS = 1 << 17
+_LONG_RUN = 16 * CHUNK_RUNS
 _ROWS_A_STATE = 64  # a weighted row costs about as much as this many plain ones
 
 
@@ -54,8 +55,10 @@ def simulated(
 
     A course that has an exact ledger has few states, and takes all its runs in one table.
     """
+    # Chunks of twice the size cost one thread a little, but leave several less to queue for.
+    runs = 2 * CHUNK_RUNS if sampling.trials >= _LONG_RUN else CHUNK_RUNS
     jobs = [
-        Job(key, partial(_chunk, course, history, bool(few)), MAX_TRIALS if few else CHUNK_RUNS)
+        Job(key, partial(_chunk, course, history, bool(few)), MAX_TRIALS if few else runs)
         for course, few, key in zip(courses, exact, streams or repeat("adventure"), strict=False)
     ]
     sums: dict[int, Ledger] = {}
