@@ -93,7 +93,7 @@ def enumerated(
         ledger = _forwards(plan, solution.policy, history, work)
         return Counted(ledger, lambda: solution.policy, few_states=bool(ledger))
     few = np.count_nonzero(solution.visits) < _FEW_STATES
-    exact = solution.ledger() if plan.odds_are_exact else None
+    exact = solution.ledger if plan.odds_are_exact else None
     return Counted(exact, lambda: solution.policy, few_states=bool(few))
 
 

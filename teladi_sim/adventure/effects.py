@@ -4,7 +4,7 @@ import math
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,13 +43,12 @@ def add(names: Names, states: States, target: str, amounts: Any, member: str | N
     if target == CREDITS.name:
         states.add(CREDITS, amounts)
         return
-    resource = names.resources[target]
     for column in names.columns(target, member):
         values = states[column] + amounts
-        if resource.max is None:
-            states.hold(column, np.maximum(values, resource.min, out=values))
+        if bounds := names.bounds.get(target):
+            states[column] = values.clip(*bounds).astype(bounds[0].dtype, copy=False)
         else:
-            states[column] = values.clip(resource.min, resource.max, out=values)
+            states.hold(column, np.maximum(values, names.resources[target].min, out=values))
 
 
 class Effects:
@@ -67,6 +66,16 @@ class Effects:
                     fixed.setdefault(change.target, [0] * len(changes))[outcome] += whole
         self._fixed = {target: packed(amounts) for target, amounts in fixed.items()}
         self.has_dice = any(change.amount.rolls for _, change in self.varying)
+
+    @cached_property
+    def settling_the_dice(self) -> set[str]:
+        """The names on which it depends which dice are picked up, and what is noted of them."""
+        read: set[str] = set()
+        for amount in (change.amount for _, change in self.varying if change.amount.rolls):
+            counted = [*(roll.name for roll in amount.rolls), *amount.formula.names]
+            read.update(*(test.names for _, test in amount.formula.counts(counted)))
+            read.update(*(hole.names for roll in amount.rolls for hole in roll.holes))
+        return read
 
     @property
     def differ_by_member(self) -> bool:
@@ -162,6 +171,7 @@ class Dice(Part):
     landings: Callable[[States], Iterable[tuple[Landing, Array | None]]]
     """Each landing, with the rows that have it."""
     _actions: dict[Any, Action] = field(default_factory=dict)
+    """By the dice that are picked up, and by the values that settle which those are."""
     layout = ANY_CREW  # if the crew bears on its landings, the part before it says so
 
     @classmethod
@@ -172,20 +182,15 @@ class Dice(Part):
     def moves(self, states: States) -> Iterator[Move]:
         for landing, rows in self.landings(states):
             some = states.take(rows)
-            for row, alike in groups(self._settling_the_dice(landing, some)):
-                action = self._action(landing, some.take(np.array([row])))
-                yield Move(action, alike).among(rows)
-
-    @staticmethod
-    def _settling_the_dice(landing: Landing, states: States) -> list[Array]:
-        """The columns on which it depends which dice are picked up, and what is noted of them."""
-        read: set[str] = set()
-        for _, (_, _, amount) in landing.effects.varying:
-            tests = [test for _, test in amount.formula.counts(_rolls(landing, amount))]
-            holes = [hole for roll in amount.rolls for hole in roll.holes]
-            read.update(*(one.names for one in (*tests, *holes) if amount.rolls))
-        columns = [states[column] for column in landing.effects.names.read_by(read)]
-        return [states[RESULT] if read else landing.outcomes(states[RESULT]), *columns]
+            read, result = landing.effects.settling_the_dice, some[RESULT]
+            columns = [some[column] for column in landing.effects.names.read_by(read)]
+            columns.append(result if read else landing.outcomes(result))
+            for row, alike in groups(columns):
+                if (
+                    key := (landing, *(values.item(row) for values in columns))
+                ) not in self._actions:
+                    self._actions[key] = self._action(landing, some.take(np.array([row])))
+                yield Move(self._actions[key], alike).among(rows)
 
     def _action(self, landing: Landing, state: States) -> Action:
         effects, result = landing.effects, state[RESULT]
@@ -212,11 +217,6 @@ class Dice(Part):
 
 def _always(landing: Landing, _: States) -> list[tuple[Landing, None]]:
     return [(landing, None)]
-
-
-def _rolls(landing: Landing, amount: Amount) -> list[str]:
-    """The names in an amount that a `count` might be about."""
-    return [*(roll.name for roll in amount.rolls), *amount.formula.names]
 
 
 def _handful(change: Change, scope: Scope) -> Handful:
@@ -246,11 +246,15 @@ class _Thrown:
         each = [as_chances(falls.weights) for *_, falls in self.amounts]
         return np.ravel(math.prod(np.ix_(*each), start=np.ones(())))
 
+    @cached_property
+    def _by_amount(self) -> Array:
+        """The fall of each amount's dice, in each combination."""
+        return np.indices(self.shape).reshape(len(self.shape), math.prod(self.shape))
+
     def apply(self, states: States, combination: Array) -> None:
-        by_amount = np.unravel_index(combination, self.shape) if self.amounts else ()
         dice = {
-            change: pools(handful, [results.take(fall) for results in falls.results])
-            for (change, handful, falls), fall in zip(self.amounts, by_amount, strict=True)
+            change: pools(handful, [one.take(fall).take(combination) for one in falls.results])
+            for (change, handful, falls), fall in zip(self.amounts, self._by_amount, strict=True)
         }
         self.landing.apply(states, states.columns.pop(RESULT), dice)
 

@@ -1,7 +1,7 @@
 """Finding an adventure's graph: forwards from the start, a step at a time, on whole tables."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ class Explorer:
 
     def __post_init__(self) -> None:
         self.graph = Graph(self.plan, self.counted)
-        self.passed_limit = False
+        self.passed_limit = self._repeats = False
         self._queue: Queue[_Arrival] = Queue()
         self._ended: dict[tuple[Step, Ending], list[_Arrival]] = defaultdict(list)
         self._known: dict[Step, Index] = defaultdict(Index)
@@ -72,7 +72,7 @@ class Explorer:
             step = self.plan.steps[turn[-1]]
             if step.loop_end != loop:
                 self._known.clear()
-                loop = step.loop_end
+                loop, self._repeats = step.loop_end, False
             self._arrive(
                 step, turn, self._round(step, arrivals, self.widest) if self.widest else arrivals
             )
@@ -85,7 +85,12 @@ class Explorer:
     def _arrive(self, step: Step, turn: Turn, arrivals: list[_Arrival]) -> None:
         states, box, places = self._distinct(arrivals)
         first, known = self.graph.size, self._known[step]
-        met = known.find(states, box) if known.may_hold(box) else None
+        # A state that comes back does so by a move back. Until one may have, others need no look.
+        is_back = any(one.source.step.position >= step.position for one in arrivals)
+        met = (
+            known.find(states, box) if (is_back or self._repeats) and known.may_hold(box) else None
+        )
+        self._repeats |= met is not None
         if met is None or not met.any():
             self._number(arrivals, places + first)
         else:
@@ -103,7 +108,7 @@ class Explorer:
                 known.add(layer.table, range(layer.span.start, layer.span.stop), box)
 
     def _distinct(self, arrivals: list[_Arrival]) -> tuple[States, Box, Array]:
-        self._cells -= sum(len(one.states) * len(one.states.columns) for one in arrivals)
+        self._cells -= sum(one.states.cells for one in arrivals)
         states = joined([arrival.states for arrival in arrivals])
         box, source = box_of(states), arrivals[0].source
         if len(arrivals) == 1 and len(states) <= len(source) and not self.widest:
@@ -119,7 +124,7 @@ class Explorer:
         states, box, places = self._distinct(arrivals)
         played = max(arrival.played for arrival in arrivals)
         if len(states) <= widest:
-            self._cells += sum(len(one.states) * len(one.states.columns) for one in arrivals)
+            self._cells += sum(one.states.cells for one in arrivals)
             return arrivals
         self._number(arrivals, places + self.graph.size)
         corners, chances = rounded(states, box, widest)
@@ -153,7 +158,7 @@ class Explorer:
         """The next numbers, for these states."""
         graph, count = self.graph, len(states)
         graph.size += count
-        self._cells_kept += count * len(states.columns)
+        self._cells_kept += states.cells
         self._require_room()
         self.advance(count)
         return slice(graph.size - count, graph.size)
@@ -183,28 +188,28 @@ class Explorer:
         return layers
 
     def _follow(self, layer: Layer, turn: Turn, states: States, move: Move, played: int) -> Edges:
-        step, table = layer.step, move.action.chances
+        step, (outcomes, odds) = layer.step, move.action.possible
         if self.any_odds and step.part.layout != ANY_CREW:
-            table = np.ones_like(table)
-        count = len(states) if move.rows is None else len(move.rows)
-        outcomes = table.sum(axis=0).nonzero()[0]
-        self._edges += len(outcomes) * count
+            odds = np.ones_like(move.action.chances.T)
+            outcomes = np.arange(len(odds))
+        states = states.take(move.rows)
+        self._edges += len(outcomes) * len(states)
         self._require_room()
-        targets = np.zeros((len(outcomes), count), np.int32)
-        edges = Edges(_small(move), outcomes, table.T.take(outcomes, axis=0), targets)
+        targets = np.zeros((len(outcomes), len(states)), np.int32)
         played = 0 if step.begins else played + step.plays(move)
         if played > step.playing.max_events and not self.counted:
             self.passed_limit = self.graph.may_be_cut = True
-        at_once = max(_CELLS_AT_ONCE // (count * len(states.columns)), 1)
+        at_once = max(_CELLS_AT_ONCE // states.cells, 1)
         for first in range(0, len(outcomes), at_once):
+            if first:
+                self._require_room()
             some = slice(first, first + at_once)
-            after, outcome, slots = _fanned(states, move, outcomes[some], edges.odds[some])
-            self._require_room()
+            after, outcome, slots = _fanned(states, move.situation, outcomes[some], odds[some])
             flat = targets[some].reshape(-1)
             for way, rows in step.follow(after, move, outcome):
-                places = _within(slots, rows)
-                self._send(way, turn, _Arrival(after.take(rows), flat, places, layer, played))
-        return edges
+                arrived = after if rows is None else after.take(rows)
+                self._send(way, turn, _Arrival(arrived, flat, _within(slots, rows), layer, played))
+        return Edges(_small(move), outcomes, odds, targets)
 
     def _send(self, way: int, turn: Turn, arrival: _Arrival) -> None:
         states = arrival.states
@@ -216,7 +221,7 @@ class Explorer:
             step = self.plan.steps[way]
             step.forget(states)
             self._queue.put(self._turn(step, turn, states), arrival)
-        self._cells += len(states) * len(states.columns)
+        self._cells += states.cells
 
     def _turn(self, step: Step, turn: Turn, states: States) -> Turn:
         """Counted states go by time, so that each is met only once."""
@@ -229,9 +234,10 @@ class Explorer:
         return step.playing.number, time, step.position
 
 
-def _pieces(states: States) -> Iterator[States]:
-    for first in range(0, len(states), LAYER):
-        yield States({c: values[first : first + LAYER] for c, values in states.columns.items()})
+def _pieces(states: States) -> list[States]:
+    if len(states) <= LAYER:
+        return [states]
+    return [states.between(first, first + LAYER) for first in range(0, len(states), LAYER)]
 
 
 def _small(move: Move) -> Move:
@@ -246,16 +252,14 @@ def _small(move: Move) -> Move:
 
 
 def _fanned(
-    states: States, move: Move, outcomes: Array, odds: Array
+    states: States, situation: Array | None, outcomes: Array, odds: Array
 ) -> tuple[States, Array, Array | None]:
     """A row for each outcome that each state can have, with its place among all such pairs."""
-    count = len(states) if move.rows is None else len(move.rows)
-    outcome, rows, slots = outcomes.repeat(count), move.rows, None
-    if len(outcomes) > 1:
-        rows = np.concatenate([np.arange(count) if rows is None else rows] * len(outcomes))
-    if move.situation is not None and not odds.all():
-        slots = (odds > 0).take(move.situation, axis=1).ravel().nonzero()[0]
-        outcome, rows = outcome.take(slots), slots if rows is None else rows.take(slots)
+    outcome = outcomes.repeat(len(states))
+    if situation is None or odds.all():
+        return states.repeated(len(outcomes)), outcome, None
+    slots = (odds > 0).take(situation, axis=1).ravel().nonzero()[0]
+    outcome, rows = outcome.take(slots), slots - slots // len(states) * len(states)
     return states.take(rows), outcome, slots
 
 

@@ -34,7 +34,8 @@ class Edges:
 
     @property
     def rows(self) -> Array | slice:
-        return slice(None) if self.move.rows is None else self.move.rows
+        rows = self.move.rows  # numpy is slow to index by narrow numbers
+        return slice(None) if rows is None else rows.astype(np.intp, copy=False)
 
     def chances(self, among: Array | slice = slice(None)) -> Array:
         """In a shape that broadcasts to that of `targets[:, among]`."""
@@ -43,7 +44,7 @@ class Edges:
 
     def mean(self, values: Array) -> Array:
         """For each row, the mean of the values of the states that it leads to."""
-        ahead = values.take(self.targets)
+        ahead = values.take(self.targets, mode="wrap")
         if self.move.situation is not None:
             return np.einsum("or,or->r", ahead, self.chances())
         return ahead[0] if len(ahead) == 1 else self.odds[:, 0] @ ahead
@@ -71,6 +72,17 @@ class Layer:
     @cached_property
     def open(self) -> Array:
         return open_options(self.step, [edges.move for edges in self.edges], len(self))
+
+    @cached_property
+    def plays(self) -> Array | bool:
+        """Where an event starts here, and is neither passed over nor cut short."""
+        stopped = [edges.rows for edges in self.edges if not self.step.plays(edges.move)]
+        if len(stopped) in (0, len(self.edges)):
+            return not stopped
+        plays = np.ones(len(self), bool)
+        for rows in stopped:
+            plays[rows] = False
+        return plays
 
 
 class Block(NamedTuple):

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial, reduce
+from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from teladi_sim.adventure.money import NARROW
+from teladi_sim.adventure.money import NARROW, highest_of, lowest_of
 from teladi_sim.adventure.states import Column, States, joined
 from teladi_sim.dice.rolls import Array
 
@@ -27,7 +29,7 @@ class Range(NamedTuple):
 
     @staticmethod
     def of(values: Array) -> "Range":
-        low, high = int(np.minimum.reduce(values)), int(np.maximum.reduce(values))
+        low, high = lowest_of(values), highest_of(values)
         if high - low <= _WIDE:
             return Range(low, high, int(high > low))
         if high - low > NARROW:
@@ -74,7 +76,7 @@ def _packed(columns: Sequence[Array], ranges: Collection[Range]) -> Array:
         if each.step:
             digits = values // each.step if each.step > 1 else values
             if key is None:
-                key = digits.astype(f"int{bits}")
+                key = digits.astype(np.int32 if bits == 32 else np.int64)
             else:
                 key *= each.size
                 np.add(key, digits, out=key, casting="unsafe")
@@ -102,7 +104,7 @@ def distinct(
         kinds = (table >= 0).nonzero()[0]
         rows = table.take(kinds).astype(np.intp)
         table[kinds] = np.arange(len(kinds), dtype=np.int32)
-        return rows, table.take(key)
+        return rows, table.take(key, mode="wrap")
     # A hash brings equal rows together, and only their values decide.
     key = columns[0].astype(np.int64, copy=False)
     for values in columns[1:]:
@@ -167,7 +169,7 @@ class Index:
     def __init__(self) -> None:
         self._entries: list[tuple[States, Array | range]] = []
         self._count = 0
-        self._box: Box = {}
+        self._boxes: list[Box] = []
         self._room: Box = {}
         self._entered = 0  # how many of the entries are in the table
         self._built_for = 0
@@ -175,13 +177,20 @@ class Index:
         self._table: Array = np.zeros(0, np.int32)
 
     def add(self, states: States, numbers: Array | range, box: Box) -> None:
-        self._box = _joint(self._box, box, Range.union) if self._entries else box
+        self._boxes.append(box)
         self._entries.append((states, numbers))
         self._count += len(numbers)
 
+    @property
+    def _box(self) -> Box:
+        self._boxes[:] = [reduce(partial(_joint, join=Range.union), self._boxes)]
+        return self._boxes[0]
+
     def may_hold(self, box: Box) -> bool:
-        pairs = ((self._box.get(c, _ZERO), theirs) for c, theirs in box.items())
-        return bool(self._entries) and all(a.low <= b.high and b.low <= a.high for a, b in pairs)
+        if not self._entries:
+            return False
+        pairs = zip(map(self._box.get, box, repeat(_ZERO)), box.values(), strict=True)
+        return all(ours.low <= its.high and its.low <= ours.high for ours, its in pairs)
 
     def find(self, states: States, box: Box) -> Array:
         """Each row's number, or 0 if it has none."""

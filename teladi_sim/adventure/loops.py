@@ -102,14 +102,7 @@ def _merged(
     changes = [0, *(np.diff(stretches).nonzero()[0] + 1).tolist(), len(old)]
     cuts = [*(cut for low, high in pairwise(changes) for cut in range(low, high, LAYER)), len(old)]
     table = _joined_tables([layer.table for layer in layers]).take(order)
-    new = [
-        Layer(
-            layers[0].step,
-            slice(low, high),
-            States({c: v[low:high] for c, v in table.columns.items()}),
-        )
-        for low, high in pairwise(cuts)
-    ]
+    new = [Layer(layers[0].step, slice(*cut), table.between(*cut)) for cut in pairwise(cuts)]
     alike: dict[Any, list[tuple[Edges, Array]]] = defaultdict(list)
     for layer, start in zip(layers, accumulate(map(len, layers), initial=0), strict=False):
         for edges in layer.edges:

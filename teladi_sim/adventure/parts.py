@@ -66,6 +66,12 @@ class Action:
         return np.array([odds.chances for odds in self.odds])
 
     @cached_property
+    def possible(self) -> tuple[Array, Array]:
+        """The outcomes that can happen, and their chances by outcome and situation."""
+        outcomes = self.chances.any(axis=0).nonzero()[0]
+        return outcomes, self.chances.T.take(outcomes, axis=0)
+
+    @cached_property
     def most_rollers(self) -> int:
         return 0 if self.is_second else max(len(odds.rollers) for odds in self.odds)
 
@@ -85,7 +91,8 @@ class Move(NamedTuple):
         """A move that was made for these rows of a larger table, as a move of that table."""
         if rows is None:
             return self
-        return self._replace(rows=rows if self.rows is None else rows.take(self.rows))
+        action, own, situation, option = self
+        return Move(action, rows if own is None else rows.take(own), situation, option)
 
     def only(self, wanted: Array) -> "Move":
         """The move in just the rows of its table where `wanted` holds."""

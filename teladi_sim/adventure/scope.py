@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from teladi_sim.adventure.money import packed
 from teladi_sim.adventure.states import CREDITS, Column, States
 from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import Formula, Pool, identifier
@@ -37,6 +38,12 @@ class Names:
             ]
             for name, resource in self.resources.items()
         }
+
+    @cached_property
+    def bounds(self) -> dict[str, tuple[Any, ...]]:
+        """Of the resources that have a `max`, as numbers of the type that will hold them."""
+        capped = {name: one for name, one in self.resources.items() if one.max is not None}
+        return {name: tuple(packed([one.min, one.max or 0])) for name, one in capped.items()}
 
     @cached_property
     def by_identifier(self) -> dict[str, str]:
@@ -83,9 +90,10 @@ class _Scope(Mapping[str, Any]):
     def __getitem__(self, key: str) -> Any:
         if key == "credits":
             return self.states[CREDITS]
-        name = self.names.by_identifier[key]
-        values = [self.states[column] for column in self.names.columns(name, self.owner)]
-        return Pool.of(values) if self.names.resources[name].each and not self.owner else values[0]
+        columns = self.names.columns(self.names.by_identifier[key], self.owner)
+        if columns[0].owner and not self.owner:
+            return Pool.of(self.states[column] for column in columns)
+        return self.states[columns[0]]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names.known)

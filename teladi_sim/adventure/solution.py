@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -97,40 +98,43 @@ class Solution:
             between[layer.span] = layer.step.opens or layer.step.begins
         return between
 
-    @cached_property
+    @property
     def visits(self) -> Array:
         """The mean number of times that a run is there."""
-        return forwards(self.graph, self.picks)
+        return self._followed[0]
+
+    @cached_property
+    def _followed(self) -> tuple[Array, Bookkeeper]:
+        books = Bookkeeper(self.plan)
+
+        def note(flow: Flow) -> None:
+            layer, edges, among, weights = flow
+            if (move := edges.move).situation is not None:
+                move = move._replace(situation=move.situation.take(among))
+            books.moved(layer.step, move, weights, len(weights))
+
+        return forwards(self.graph, self.picks, note=note), books
 
     def visits_until(self, stop: Array) -> Array:
         """Of runs that halt in these states, if they are in one between two events."""
         return forwards(self.graph, self.picks, stop & self.between_events)
 
-    def flows(self, weights: Array) -> Iterator[Flow]:
-        """Every move that is made from states with these weights."""
-        for layer in self.graph.layers:
-            if (some := weights[layer.span]).any():
-                yield from flows(layer, some, self.picks)
-
+    @cached_property
     def ledger(self) -> Ledger:
-        books = Bookkeeper(self.plan)
-        for layer, edges, among, weights in self.flows(self.visits):
-            situation = edges.move.situation
-            move = (
-                edges.move if situation is None else edges.move._replace(situation=situation[among])
-            )
-            books.moved(layer.step, move, weights, len(weights))
+        visits, books = self._followed
         for layer in self.graph.endings:
-            if len(rows := self.visits[layer.span].nonzero()[0]):
+            if len(rows := (visits[layer.span] > 0).nonzero()[0]):
                 states = layer.states(rows)
-                states.weights = self.visits[layer.span][rows]
+                states.weights = visits[layer.span][rows]
                 assert layer.ending
                 books.ended(layer.step, layer.ending, states)
         return books.ledger()
 
     def transitions(self) -> tuple[Array, Array, Array]:
         """Sources, targets and chances, from each event's start to the next or to the ending."""
-        table = listed(self.flows((self.visits > 0).astype(float)))
+        reached = (self.visits > 0).astype(float)
+        moves = (flows(layer, reached[layer.span], self.picks) for layer in self.graph.layers)
+        table = listed(chain.from_iterable(moves))
         order = table[0].argsort(kind="stable")
         sources, targets, chances = (column[order[table[2][order] > 0]] for column in table)
         firsts = sources.searchsorted(np.arange(self.graph.size + 1))
@@ -156,7 +160,9 @@ class Solution:
     def _decisions(self, *, everywhere: bool) -> Iterator[SolvedDecision]:
         by_step: dict[Step, list[tuple[Layer, Array]]] = defaultdict(list)
         for layer in self.picks:
-            wanted = _plays(layer) & (everywhere or self.visits[layer.span] > 0)
+            wanted = np.ones(len(layer), bool) if everywhere else self.visits[layer.span] > 0
+            if layer.step.opens:
+                wanted &= layer.plays
             if wanted.any():
                 by_step[layer.step].append((layer, wanted.nonzero()[0]))
         return (self._decision(by_step[step]) for step in self.plan.steps if step in by_step)
@@ -204,15 +210,6 @@ class Solution:
 
     def runs(self, count: int, rng: np.random.Generator) -> Trace:
         return traced(self.graph, self.picks, self.wins, count, rng)
-
-
-def _plays(layer: Layer) -> Array:
-    """Whether each state's event is played, rather than passed over or cut short."""
-    plays = np.ones(len(layer), bool)
-    for edges in layer.edges if layer.step.opens else ():
-        if not layer.step.plays(edges.move):
-            plays[edges.rows] = False
-    return plays
 
 
 def _states_of(pieces: Sequence[tuple[Layer, Array]]) -> States:

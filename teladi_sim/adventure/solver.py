@@ -184,7 +184,7 @@ class _Solving:
                 return table[0]
             if allowed[layer] is not layer.open:
                 table[~allowed[layer]] = -np.inf
-            best = table.max(axis=0)
+            best = np.maximum.reduce(table)
             if note:
                 equals[layer] = table >= best - self.equal * (abs(best) + self.scale)
             return best
@@ -218,14 +218,14 @@ def _shortest(graph: Graph, equals: Picks, advance: Callable[[int], None]) -> di
     left, shortest = np.zeros(graph.size), {}
 
     def fewest(layer: Layer, *, note: bool = False) -> Array:
-        table = worths(layer, left, np.inf, lambda after: after + 1)
-        if layer not in equals:
-            return table[0]
-        np.putmask(table, ~equals[layer], np.inf)
-        least = table.min(axis=0)
-        if note:
-            shortest[layer] = first_of(table <= least * (1 + _EQUAL_LENGTHS))
-        return least
+        table = worths(layer, left, np.inf)
+        least = table[0]
+        if layer in equals:
+            table = np.where(equals[layer], table, np.inf)
+            least = np.minimum.reduce(table)
+            if note:
+                shortest[layer] = first_of(table <= least + _EQUAL_LENGTHS * (least + 1))
+        return least + layer.plays if layer.step.opens else least
 
     def has_no_tie(block: Block) -> bool:
         return all(
@@ -257,11 +257,11 @@ def _cut_at_most(
     np.maximum(means, 1, out=means)  # so that a loop that never settles still gives a bound
 
     def update(layer: Layer) -> Array:
-        growth = math.exp(steepness / layer.step.playing.max_events)
-        if picks is None:
-            mean = worths(layer, means, 0, lambda after: after * growth).max(axis=0)
-        else:
-            mean = expected(layer, means, picks, lambda after: after * growth)
+        mean = (
+            worths(layer, means, 0).max(axis=0) if picks is None else expected(layer, means, picks)
+        )
+        if layer.step.opens:
+            mean *= 1 + math.expm1(steepness / layer.step.playing.max_events) * layer.plays
         if layer.step.begins:  # each playing has a limit of its own
             by_playing.append(mean.max())
             return np.ones(len(layer))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from teladi_sim.adventure.money import MAX_CREDITS, NARROW
+from teladi_sim.adventure.money import MAX_CREDITS, NARROW, highest_of
 from teladi_sim.dice.rolls import Array
 
 
@@ -42,7 +42,7 @@ def own_account(member: str) -> Column:
     return Column("account", "own", member)
 
 
-@dataclass
+@dataclass(slots=True)
 class States:
     columns: dict[Column, Array]
     """One that is absent is all zeros. Arrays are replaced, never changed in place."""
@@ -64,6 +64,10 @@ class States:
         self.columns[column] = values
 
     @property
+    def cells(self) -> int:
+        return len(self.columns[CREDITS]) * len(self.columns)
+
+    @property
     def total(self) -> float:
         return len(self) if self.weights is None else float(self.weights.sum())
 
@@ -75,7 +79,7 @@ class States:
 
     def hold(self, column: Column, values: Array) -> None:
         """A row that would pass `MAX_CREDITS` is held there, and marked as `TOO_RICH`."""
-        highest = int(np.maximum.reduce(values))
+        highest = highest_of(values)
         if highest > NARROW:
             values = values.astype(np.int64, copy=False)
         if highest > MAX_CREDITS:
@@ -93,8 +97,18 @@ class States:
             return States(dict(self.columns), self.weights, self.most_rolls)
         if weights is None and self.weights is not None:
             weights = self.weights.take(rows)
-        columns = {column: values.take(rows) for column, values in self.columns.items()}
+        # No row is out of range, and "wrap" is the quickest mode.
+        columns = {c: values.take(rows, None, None, "wrap") for c, values in self.columns.items()}
         return States(columns, weights, self.most_rolls)
+
+    def repeated(self, times: int) -> "States":
+        """The whole table, so many times over."""
+        if times == 1:
+            return self.take(None)
+        return States({c: np.concatenate([values] * times) for c, values in self.columns.items()})
+
+    def between(self, start: int, stop: int) -> "States":
+        return States({column: values[start:stop] for column, values in self.columns.items()})
 
     def one_a_row(self) -> "States":
         if self.weights is None:

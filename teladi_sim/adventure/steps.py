@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
+from teladi_sim.adventure.money import lowest_of
 from teladi_sim.adventure.parts import Action, DecisionKind, Fixed, Move, Part, rows_where
 from teladi_sim.adventure.routes import Ending
 from teladi_sim.adventure.scope import Names, Reading
@@ -72,11 +73,11 @@ class Step:
     memories: Mapping[Column, int] = field(default_factory=dict)
     """Those that it, or any step after it, may read."""
 
-    @property
+    @cached_property
     def opens(self) -> bool:
         return self.position == self.first
 
-    @property
+    @cached_property
     def begins(self) -> bool:
         """Whether it is no event's, but begins a playing."""
         return self.first < 0
@@ -176,7 +177,7 @@ class Step:
         for test in self.playing.lose_when:
             if np.count_nonzero(lost := test(states)):
                 stops[Ending.LOST] = lost | stops[Ending.LOST] if Ending.LOST in stops else lost
-        if np.minimum.reduce(states[CREDITS]) < 0:
+        if lowest_of(states[CREDITS]) < 0:
             stops[Ending.BANKRUPT] = states[CREDITS] < 0
         return stops
 
@@ -202,7 +203,7 @@ def open_options(step: Step, moves: Sequence[Move], count: int) -> Array:
     """By option and row. A row that does not play the event has the first, and no other."""
     is_open = np.zeros((max(len(step.options), 1), count), bool)
     for move in moves:
-        is_open[move.option][slice(None) if move.rows is None else move.rows] = True
+        is_open[move.option][slice(None) if move.rows is None else move.rows.astype(np.intp)] = True
     return is_open
 
 

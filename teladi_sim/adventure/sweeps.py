@@ -50,27 +50,22 @@ class Flow(NamedTuple):
         return self.edges.chances(self.among) * self.weights
 
 
-def worths(
-    layer: Layer, values: Array, closed: float, each_event: Callable[[Array], Array] | None = None
-) -> Array:
-    """By option and state: the mean of `values` after it. `each_event` charges for playing one."""
-    step, shape = layer.step, (len(layer.step.options) or 1, len(layer))
-    if len(layer.edges) == shape[0] == 1 and not each_event:
+def worths(layer: Layer, values: Array, closed: float) -> Array:
+    """By option and state: the mean of `values` after it."""
+    shape = len(layer.step.options) or 1, len(layer)
+    if len(layer.edges) == shape[0] == 1:
         return layer.edges[0].mean(values)[None]
-    table = np.full(shape, closed, float) if shape[0] > 1 else np.empty(shape)
+    table = np.empty(shape)
+    if shape[0] > 1:
+        table.fill(closed)
     for edges in layer.edges:
-        mean = edges.mean(values)
-        if each_event and step.plays(edges.move):
-            mean = each_event(mean)
-        table[edges.move.option][edges.rows] = mean
+        table[edges.move.option][edges.rows] = edges.mean(values)
     return table
 
 
-def expected(
-    layer: Layer, values: Array, picks: Picks, each_event: Callable[[Array], Array] | None = None
-) -> Array:
+def expected(layer: Layer, values: Array, picks: Picks) -> Array:
     """By state: the mean of `values` after the crew's move."""
-    table = worths(layer, values, 0, each_event)
+    table = worths(layer, values, 0)
     if layer not in picks:
         return table[0]
     picked = picks[layer]
@@ -167,8 +162,16 @@ def _leapt(values: Array, stride: Callable[[], bool], most_leaps: int) -> bool:
     return False
 
 
-def forwards(graph: Graph, picks: Picks, halt: Array | None = None) -> Array:
-    """The mean number of times that a run is in each state. Runs go no further than `halt`."""
+def forwards(
+    graph: Graph,
+    picks: Picks,
+    halt: Array | None = None,
+    note: Callable[[Flow], None] = lambda _: None,
+) -> Array:
+    """The mean number of times that a run is in each state. Runs go no further than `halt`.
+
+    `note` is shown each move that runs make.
+    """
     visits = np.zeros(graph.size)
     visits[START] = 1
     for block in graph.blocks:
@@ -179,6 +182,7 @@ def forwards(graph: Graph, picks: Picks, halt: Array | None = None) -> Array:
         total = own.copy()
         going = total if halt is None else total * ~halt[block.span]
         for flow in _flows_in(block, going, picks):
+            note(flow)
             np.add.at(visits, flow.targets.ravel(), flow.shares.ravel())
         own[:] = total  # what flows within a loop is in there already
     return visits

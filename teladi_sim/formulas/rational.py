@@ -92,7 +92,8 @@ class Rational:
         if getattr(numbers, "ndim", 0):
             return _of_array(np.asarray(numbers))
         exact = fraction(numbers)
-        return Rational(Wholes(int(exact.numerator)), Wholes(int(exact.denominator)))
+        bottom = ONE if exact.denominator == 1 else Wholes(int(exact.denominator))
+        return Rational(Wholes(int(exact.numerator)), bottom)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """What a formula's names stand for, and one working-out of a formula among them."""
 
+import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -35,10 +36,19 @@ class Pool:
     def of(columns: Iterable[Any]) -> "Pool":
         """A pool with one die for each column."""
         dice = [Rational.of(column) for column in columns]
-        if not dice:
-            return Pool(0, 0, 0, empty=True)
-        total = sum(dice[1:], dice[0])
-        return Pool(total, reduce(maximum, dice), reduce(minimum, dice), [(die, 1) for die in dice])
+        return _Listed(dice) if dice else Pool(0, 0, 0, empty=True)
+
+
+class _Listed(Pool):
+    """It works out only what a formula reads."""
+
+    def __init__(self, values: Sequence[Rational]) -> None:
+        self._values = values
+
+    total = property(lambda self: reduce(operator.add, self._values))
+    highest = property(lambda self: reduce(maximum, self._values))
+    lowest = property(lambda self: reduce(minimum, self._values))
+    dice = property(lambda self: [(value, 1) for value in self._values])  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class TestIdling:
         solution = Solver(plan_of(adventure(*events))).solve()
         assert solution.won == 0.5
         assert not solution.graph.counted
-        assert solution.ledger().visits == {"e1": 1, "e4": 1}
+        assert solution.ledger.visits == {"e1": 1, "e4": 1}
 
     def test_the_first_policy_may_idle_for_ever(self):
         result = teladi_sim.play(adventure(choice(wait={"next": "e1"}, go={})), policy="first")

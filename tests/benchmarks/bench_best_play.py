@@ -1,7 +1,7 @@
 """Best play, `play` with no trials, beside Storm building and solving. One thread.
 
 Each side runs in a fresh process, once its libraries are loaded and a tiny model has been solved.
-Memory is the growth of the process's peak from there. Storm stops at its default precision, 1e-6.
+Memory is how far its peak rises above its size then. Storm stops at its default precision, 1e-6.
 """
 
 import gc
@@ -10,6 +10,7 @@ import resource
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -46,9 +47,17 @@ def _peak():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
+def _forget_peak():
+    """Even a tiny model takes Storm to a peak 16 MB above where it rests, which would hide as much
+    of its growth. Only Linux can do this."""
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+
+
 def _measured(solve, shape):
     solve(gauntlet(1, 2, 2, 1, 2))
     gc.collect()  # or the libraries' objects may be walked in the middle of a short solve
+    _forget_peak()
     before, started = _peak(), time.process_time()
     chance, states = solve(shape)
     return chance, states, time.process_time() - started, _peak() - before

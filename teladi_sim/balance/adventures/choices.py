@@ -82,7 +82,7 @@ class _Judge:
         self.careless = solver.solve("random")
         self._size = float(abs(self.best.values).max()) or 1.0
         self.decisions = gathered(self.best, self._size)
-        self._visits = self.best.ledger().visits
+        self._visits = self.best.ledger.visits
         self._judged = {one: dict(self._weighed(one)) for one in self.in_turn("decisions")}
         useful = {
             one: [n for n, (_, verdict) in some.items() if verdict != TRAP and one.is_taken(n)]

@@ -25,7 +25,7 @@ def cut_warning(solution: Solution) -> str:
     """A sentence for a headline, if `max_events` stops any runs to speak of."""
     if all(end.ending != Ending.OUT_OF_EVENTS for end in solution.graph.endings):
         return ""
-    return estimates.cut_warning(solution.plan, Played(solution.ledger(), None))
+    return estimates.cut_warning(solution.plan, Played(solution.ledger, None))
 
 
 def within_reach(
