@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from teladi_sim.adventure.graph import LAYER, Edges, Graph, Layer
-from teladi_sim.adventure.index import Box, Index, box_of, compact, distinct
+from teladi_sim.adventure.index import Index, compact, distinct
 from teladi_sim.adventure.loops import regrouped
 from teladi_sim.adventure.parts import ANY_CREW, Move
 from teladi_sim.adventure.plan import Plan
@@ -65,8 +65,7 @@ class Explorer:
 
     def explore(self) -> Graph:
         reuse_memory()
-        states = self.plan.start()
-        self._add_layers(self.plan.steps[0], (0, 0, 0), states, box_of(states), 0)
+        self._add_layers(self.plan.steps[0], (0, 0, 0), self.plan.start(), 0)
         loop = 0
         for turn, arrivals in self._queue:
             step = self.plan.steps[turn[-1]]
@@ -83,13 +82,11 @@ class Explorer:
         return self.graph if self.widest else regrouped(self.graph)
 
     def _arrive(self, step: Step, turn: Turn, arrivals: list[_Arrival]) -> None:
-        states, box, places = self._distinct(arrivals)
+        states, places = self._distinct(arrivals)
         first, known = self.graph.size, self._known[step]
         # A state that comes back does so by a move back. Until one may have, others need no look.
         is_back = any(one.source.step.position >= step.position for one in arrivals)
-        met = (
-            known.find(states, box) if (is_back or self._repeats) and known.may_hold(box) else None
-        )
+        met = known.find(states) if is_back or self._repeats else None
         self._repeats |= met is not None
         if met is None or not met.any():
             self._number(arrivals, places + first)
@@ -102,35 +99,34 @@ class Explorer:
                 return
             states = states.take(fresh)
         played = max(arrival.played for arrival in arrivals)
-        layers = self._add_layers(step, turn, states, box, played)
+        layers = self._add_layers(step, turn, states, played)
         if step.in_loop and not self.counted:
             for layer in layers:
-                known.add(layer.table, range(layer.span.start, layer.span.stop), box)
+                known.add(layer.table, range(layer.span.start, layer.span.stop))
 
-    def _distinct(self, arrivals: list[_Arrival]) -> tuple[States, Box, Array]:
+    def _distinct(self, arrivals: list[_Arrival]) -> tuple[States, Array]:
         self._cells -= sum(one.states.cells for one in arrivals)
         states = joined([arrival.states for arrival in arrivals])
-        box, source = box_of(states), arrivals[0].source
-        if len(arrivals) == 1 and len(states) <= len(source) and not self.widest:
+        if len(arrivals) == 1 and len(states) <= len(arrivals[0].source) and not self.widest:
             # Nothing has branched or met. Few rows if any are equal, and two of a state do no harm.
-            return states, box, np.arange(len(states), dtype=np.int32)
-        rows, places = distinct(list(states.columns.values()), box.values())
-        return states.take(rows), box, places
+            return states, np.arange(len(states), dtype=np.int32)
+        rows, places = distinct(list(states.columns.values()))
+        return states.take(rows), places
 
     def _round(self, step: Step, arrivals: list[_Arrival], widest: int) -> list[_Arrival]:
         """If the states are too many, give them a layer that only rounds them."""
         if sum(len(arrival.states) for arrival in arrivals) <= widest:
             return arrivals
-        states, box, places = self._distinct(arrivals)
+        states, places = self._distinct(arrivals)
         played = max(arrival.played for arrival in arrivals)
         if len(states) <= widest:
             self._cells += sum(one.states.cells for one in arrivals)
             return arrivals
         self._number(arrivals, places + self.graph.size)
-        corners, chances = rounded(states, box, widest)
+        corners, chances = rounded(states, widest)
         targets, slots = np.zeros(chances.shape, np.int32), chances.ravel().nonzero()[0]
         move = Move(PASS, situation=np.arange(len(states)))
-        layer = Layer(step.rounding, self._claim(states), compact(states, box))
+        layer = Layer(step.rounding, self._claim(states), compact(states))
         layer.edges.append(Edges(move, np.arange(len(chances)), chances, targets))
         self.graph.layers.append(layer)
         self._edges += 3 * targets.size
@@ -147,10 +143,10 @@ class Explorer:
 
     def _number_endings(self) -> None:
         for (step, ending), arrivals in self._ended.items():
-            states, box, places = self._distinct(arrivals)
+            states, places = self._distinct(arrivals)
             self._number(arrivals, places + self.graph.size)
             span = self._claim(states)
-            self.graph.endings.append(Layer(step, span, compact(states, box), ending))
+            self.graph.endings.append(Layer(step, span, compact(states), ending))
         self._ended.clear()
         self._rows_ended = 0
 
@@ -170,12 +166,10 @@ class Explorer:
         if load > self.most_states:
             raise TooManyStatesError
 
-    def _add_layers(
-        self, step: Step, turn: Turn, states: States, box: Box, played: int
-    ) -> list[Layer]:
+    def _add_layers(self, step: Step, turn: Turn, states: States, played: int) -> list[Layer]:
         layers = []
         for some in _pieces(states):
-            layer = Layer(step, self._claim(some), compact(some, box))
+            layer = Layer(step, self._claim(some), compact(some))
             layers.append(layer)
             self.graph.layers.append(layer)
             if step.begins and self.counted:

@@ -45,9 +45,8 @@ class Edges:
     def mean(self, values: Array) -> Array:
         """For each row, the mean of the values of the states that it leads to."""
         ahead = values.take(self.targets, mode="wrap")
-        if self.move.situation is not None:
-            return np.einsum("or,or->r", ahead, self.chances())
-        return ahead[0] if len(ahead) == 1 else self.odds[:, 0] @ ahead
+        # Not a matrix product, which would wake the BLAS threads and leave them spinning.
+        return ahead[0] if len(ahead) == 1 else np.einsum("or,or->r", ahead, self.chances())
 
 
 @dataclass(eq=False)

@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial, reduce
-from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,10 +30,8 @@ class Range(NamedTuple):
         low, high = lowest_of(values), highest_of(values)
         if high - low <= _WIDE:
             return Range(low, high, int(high > low))
-        if high - low > NARROW:
-            values = values.astype(np.int64, copy=False)
         # Credits often move by thousands. Guess the factor from a sample, and check the guess.
-        above = values - low
+        above = np.subtract(values, low, dtype=np.int32 if max(high, -low) < NARROW else np.int64)
         step = math.gcd(high - low, *above[:: len(values) // _SAMPLE + 1].tolist())
         if step > 1 and np.count_nonzero(above // step * step != above):
             step = int(np.gcd.reduce(above))
@@ -88,14 +84,12 @@ def _packed(columns: Sequence[Array], ranges: Collection[Range]) -> Array:
     return key.astype(np.int64, copy=False)
 
 
-def distinct(
-    columns: Sequence[Array], ranges: Collection[Range] | None = None
-) -> tuple[Array, Array]:
+def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
     """One row of each kind, and for every row the place of its kind among those."""
     count = len(columns[0])
     if count == 1:
         return np.zeros(1, np.intp), np.zeros(1, np.int32)
-    ranges = ranges or [Range.of(values) for values in columns]
+    ranges = [Range.of(values) for values in columns]
     size = _size(ranges)
     if size <= max(_SMALL_TABLE, _SLOTS_A_ROW * count):
         key = _packed(columns, ranges)
@@ -143,11 +137,11 @@ def merged(states: States) -> States:
     return states.take(rows, weights)
 
 
-def compact(states: States, box: Box) -> States:
+def compact(states: States) -> States:
     """The same table in as few bytes as hold it. `expanded` makes it fit for arithmetic again."""
     columns = {}
     for column, values in states.columns.items():
-        bits = max(-box[column].low, box[column].high).bit_length()
+        bits = max(-lowest_of(values), highest_of(values)).bit_length()
         columns[column] = values.astype(_WIDTHS[bits // 8], copy=False)
     return States(columns)
 
@@ -169,31 +163,27 @@ class Index:
     def __init__(self) -> None:
         self._entries: list[tuple[States, Array | range]] = []
         self._count = 0
-        self._boxes: list[Box] = []
+        self._box: Box = {}
         self._room: Box = {}
-        self._entered = 0  # how many of the entries are in the table
+        self._boxed = self._entered = 0  # how many of the entries are in the box, and the table
         self._built_for = 0
         self._keys: Array | None = None  # in order. None if the table has a slot for every key
         self._table: Array = np.zeros(0, np.int32)
 
-    def add(self, states: States, numbers: Array | range, box: Box) -> None:
-        self._boxes.append(box)
+    def add(self, states: States, numbers: Array | range) -> None:
         self._entries.append((states, numbers))
         self._count += len(numbers)
 
-    @property
-    def _box(self) -> Box:
-        self._boxes[:] = [reduce(partial(_joint, join=Range.union), self._boxes)]
-        return self._boxes[0]
-
-    def may_hold(self, box: Box) -> bool:
-        if not self._entries:
-            return False
-        pairs = zip(map(self._box.get, box, repeat(_ZERO)), box.values(), strict=True)
-        return all(ours.low <= its.high and its.low <= ours.high for ours, its in pairs)
-
-    def find(self, states: States, box: Box) -> Array:
-        """Each row's number, or 0 if it has none."""
+    def find(self, states: States) -> Array | None:
+        """Each row's number, or 0 if it has none. None if the rows lie apart from all its own."""
+        for entry, _ in self._entries[self._boxed :]:
+            box = box_of(entry)
+            self._box = _joint(self._box, box, Range.union) if self._boxed else box
+            self._boxed += 1
+        box = box_of(states)
+        pairs = ((self._box.get(column, _ZERO), theirs) for column, theirs in box.items())
+        if not (self._entries and all(a.low <= b.high and b.low <= a.high for a, b in pairs)):
+            return None
         needed = _joint(self._box, box, Range.union)
         outgrown = _joint(self._room, needed, Range.union) != self._room
         if outgrown or (self._keys is not None and self._count > 2 * self._built_for):

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from teladi_sim.adventure.index import Index, box_of, compact, distinct, expanded
+from teladi_sim.adventure.index import Index, compact, distinct, expanded
 from teladi_sim.adventure.rounding import Grid, is_amount
 from teladi_sim.adventure.states import Column, States
 from teladi_sim.adventure.steps import Step
@@ -68,15 +68,14 @@ class Ranking:
         """The bands that its states are in, and each option's mean rank in each."""
         if level not in self._levels:
             states = self._banded(expanded(self.states), level)
-            box = box_of(states)
-            rows, places = distinct(list(states.columns.values()), box.values())
+            rows, places = distinct(list(states.columns.values()))
             sums, counts = (
                 np.array([np.bincount(places, one) for one in some])
                 for some in (np.nan_to_num(self.ranks), np.isfinite(self.ranks))
             )
             index = Index()
-            index.add(compact(states.take(rows), box), range(1, len(rows) + 1), box)
-            index.find(states.take(rows[:1]), box)  # built before another thread can see it
+            index.add(compact(states.take(rows)), range(1, len(rows) + 1))
+            index.find(states.take(rows[:1]))  # built before another thread can see it
             self._levels[level] = index, np.where(counts, sums / counts.clip(min=1), _LAST)
         return self._levels[level]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teladi_sim.adventure.index import Box, distinct
+from teladi_sim.adventure.index import Box, box_of, distinct
 from teladi_sim.adventure.states import Column, States
 from teladi_sim.dice.rolls import Array
 
@@ -49,8 +49,9 @@ class Rounded(NamedTuple):
     """By corner and state."""
 
 
-def rounded(states: States, box: Box, most: int) -> Rounded:
+def rounded(states: States, most: int) -> Rounded:
     """On the finest grid that has at most so many cells in use. Every amount keeps its mean."""
+    box = box_of(states)
 
     def is_enough(grid: Grid) -> bool:
         lows = states.columns | {c: low for c, (low, _) in _cells(states, box, grid).items()}

@@ -10,7 +10,7 @@ import numpy as np
 
 from teladi_sim.adventure.decisions import SolvedDecision
 from teladi_sim.adventure.graph import START, Graph, Layer
-from teladi_sim.adventure.index import box_of, compact
+from teladi_sim.adventure.index import compact
 from teladi_sim.adventure.ledger import Bookkeeper, Ledger
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.policies import Policy, PolicyName, Ranking
@@ -198,7 +198,7 @@ class Solution:
             size = abs(best := np.nanmax(one.worths, axis=0))
             ranks = np.where(one.taken, _TIE_BREAK * size + np.finfo(float).tiny, one.worths - best)
             steady = self._steady(one) if self.floor else ()
-            states = compact(one.states, box_of(one.states))
+            states = compact(one.states)
             rankings[one.step.position] = Ranking(states, ranks, steady)
         return Policy(self.policy_name, counts, rankings)
 

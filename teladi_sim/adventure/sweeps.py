@@ -152,12 +152,11 @@ def _leapt(values: Array, stride: Callable[[], bool], most_leaps: int) -> bool:
         moved.append(values - before)
         shares = np.array(moved)
         shares /= np.maximum(abs(values), abs(shares).max(axis=0)) + np.finfo(float).tiny
-        overlaps = shares @ shares.T
+        overlaps = np.einsum("ar,br->ab", shares, shares)
         blend = np.linalg.lstsq(overlaps, np.ones(len(moved)), rcond=SETTLED)[0]
         if blend.sum() > 0:
-            np.maximum(
-                values + blend / blend.sum() @ (np.array(reached) - values), lowest, out=values
-            )
+            leap = np.einsum("a,ar->r", blend / blend.sum(), np.array(reached) - values)
+            np.maximum(values + leap, lowest, out=values)
     values[:] = lowest
     return False
 

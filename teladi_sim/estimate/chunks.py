@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -54,6 +55,7 @@ def run_chunks(
             yield chunk.job, result
 
 
+@cache  # a second block would come from the heap, which numpy would then mark for huge pages
 def reuse_memory() -> None:
     """Once glibc has freed a block this large, it reuses the memory of smaller arrays instead of
     asking the kernel again for every batch. That more than doubles the speed of a vote."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from teladi_sim.adventure.index import Index, box_of, distinct, merged
+from teladi_sim.adventure.index import Index, distinct, merged
 from teladi_sim.adventure.rounding import rounded
 from teladi_sim.adventure.states import CREDITS, PAID, Column, States
 
@@ -55,12 +55,13 @@ def test_an_index_finds_what_it_was_given_as_its_ranges_grow(scale, stride):
     for shift in (0, 1, -2, 0, 30, 29, -1):
         states = batch(rng, scale, stride, shift)
         states = states.take(distinct(list(states.columns.values()))[0])
-        box, known = box_of(states), [expected.get(row, 0) for row in rows_of(states)]
-        found = index.find(states, box) if index.may_hold(box) else np.zeros(len(states))
-        assert found.tolist() == known
+        if (found := index.find(states)) is None:
+            found = np.zeros(len(states))
+        assert found.tolist() == [expected.get(row, 0) for row in rows_of(states)]
         fresh = states.take((found == 0).nonzero()[0])
         numbers = range(len(expected) + 1, len(expected) + len(fresh) + 1)
-        index.add(fresh, numbers, box)
+        if numbers:
+            index.add(fresh, numbers)
         expected |= dict(zip(rows_of(fresh), numbers, strict=True))
 
 
@@ -68,7 +69,7 @@ def test_rounding_keeps_every_mean_and_spares_resources_while_it_can():
     rng = np.random.default_rng(3)
     states = States({CREDITS: rng.integers(0, 10**6, 5000), HULL: rng.integers(-9, 40, 5000)})
     for most, spared in ((1000, True), (200, False)):
-        corners, chances = rounded(states, box_of(states), most)
+        corners, chances = rounded(states, most)
         for column in (CREDITS, HULL):
             values = corners[column].reshape(chances.shape)
             assert (values * chances).sum(axis=0) == pytest.approx(states[column])
