@@ -66,7 +66,8 @@ def _size(ranges: Collection[Range]) -> int:
 
 def _packed(columns: Sequence[Array], ranges: Collection[Range]) -> Array:
     """Each row as one number, below the `_size` of the ranges."""
-    key, offset = None, 0
+    key: Array | None = None
+    offset = 0
     bits = 32 if _size(ranges) < NARROW else 64
     for values, each in zip(columns, ranges, strict=True):
         if each.step:

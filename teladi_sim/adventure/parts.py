@@ -68,7 +68,7 @@ class Action:
     @cached_property
     def possible(self) -> tuple[Array, Array]:
         """The outcomes that can happen, and their chances by outcome and situation."""
-        outcomes = self.chances.any(axis=0).nonzero()[0]
+        outcomes = self.chances.sum(axis=0).nonzero()[0]
         return outcomes, self.chances.T.take(outcomes, axis=0)
 
     @cached_property

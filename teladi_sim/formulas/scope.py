@@ -48,7 +48,7 @@ class _Listed(Pool):
     total = property(lambda self: reduce(operator.add, self._values))
     highest = property(lambda self: reduce(maximum, self._values))
     lowest = property(lambda self: reduce(minimum, self._values))
-    dice = property(lambda self: [(value, 1) for value in self._values])  # type: ignore[assignment]
+    dice = property(lambda self: [(value, 1) for value in self._values])
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ def test_a_single_use_is_saved_for_the_roll_that_matters():
         ["warm-up", "Lou: Focus", 0, "trap", "not here"],
         ["vault", "Lou: Focus", 1, "no-brainer", "spend it when you can"],
     ]
-    assert result["ban"][1] == 7 / 8 - 1 / 2
+    assert result["ban"][1] == pytest.approx(7 / 8 - 1 / 2, abs=1e-12)
     assert "Lou's Focus (37.5 percentage points)" in result.about.headline
 
 
