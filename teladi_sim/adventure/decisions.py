@@ -1,8 +1,12 @@
 """A decision as a designer sees it: the state in the file's own names, and what is open there."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from teladi_sim.adventure.parts import DecisionKind
 from teladi_sim.adventure.states import States
@@ -49,6 +53,49 @@ class Decision:
     def seen(self) -> Array | None:
         """For a reroll: the name of the outcome that was rolled."""
         return self.step.part.seen(self.states)
+
+
+Allow: TypeAlias = Callable[[Decision], Array | None]
+"""Narrows the open options, by option and state, except where it would leave none."""
+
+
+class Restriction(NamedTuple):
+    """What the crew is held to at one event, or with no `label` at every event."""
+
+    label: str | None
+    allow: Allow
+
+
+def banned(label: str | None, option: str) -> Restriction:
+    """The option may be taken only where nothing else is open."""
+    return Restriction(label, lambda decision: ~_only(option, decision))
+
+
+def insisted_on(label: str, option: str) -> Restriction:
+    return Restriction(label, partial(_only, option))
+
+
+def _only(option: str, decision: Decision) -> Array:
+    return np.array([[name == option] for name in decision.options])
+
+
+def side_by_side(restrictions: Sequence[Restriction], otherwise: Allow | None) -> Allow:
+    """With a last axis: a place for each, or just one where none of them has a say."""
+    places: dict[str | None, list[int]] = defaultdict(list)
+    for place, restriction in enumerate(restrictions):
+        places[restriction.label].append(place)
+
+    def allow(decision: Decision) -> Array:
+        usual = otherwise(decision) if otherwise else None
+        allowed = (decision.open if usual is None else decision.open & usual)[..., None]
+        if theirs := places[None] + places[decision.label]:
+            allowed = allowed.repeat(len(restrictions), axis=2)
+        for place in theirs:
+            if (wanted := restrictions[place].allow(decision)) is not None:
+                allowed[..., place] = wanted
+        return allowed
+
+    return allow
 
 
 @dataclass(frozen=True, eq=False)

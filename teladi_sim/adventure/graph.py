@@ -44,9 +44,9 @@ class Edges:
 
     def mean(self, values: Array) -> Array:
         """For each row, the mean of the values of the states that it leads to."""
-        ahead = values.take(self.targets, mode="wrap")
+        ahead = values.take(self.targets, axis=0, mode="wrap")
         # Not a matrix product, which would wake the BLAS threads and leave them spinning.
-        return ahead[0] if len(ahead) == 1 else np.einsum("or,or->r", ahead, self.chances())
+        return ahead[0] if len(ahead) == 1 else np.einsum("or...,or->r...", ahead, self.chances())
 
 
 @dataclass(eq=False)

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 
 from teladi_sim.adventure.money import Credits
 from teladi_sim.adventure.scope import Names
+from teladi_sim.game.attempt import Attempt
 from teladi_sim.game.character import (
     Build,
     ByStat,
@@ -21,6 +22,7 @@ from teladi_sim.game.character import (
     spending,
     with_experience,
 )
+from teladi_sim.game.check import Check
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, at, quoted
 from teladi_sim.inputs.model import Model, Name
@@ -103,6 +105,8 @@ class Setting:
     capacity: int | None
     known: dict[Any, Any] = field(default_factory=dict)
     """What was worked out under these rules, for any crew."""
+    attempts: dict[Check, dict[Any, Attempt]] = field(default_factory=dict)
+    """This crew's, which events with the same check share."""
 
     @cached_property
     def characters(self) -> list[Character]:

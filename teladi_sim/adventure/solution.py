@@ -20,6 +20,7 @@ from teladi_sim.adventure.steps import Step
 from teladi_sim.adventure.sweeps import (
     Flow,
     Picks,
+    at_endings,
     backwards,
     expected,
     flows,
@@ -33,12 +34,8 @@ from teladi_sim.dice.rolls import Array
 _TIE_BREAK = 1e-6
 
 
-def at_endings(graph: Graph, value: Callable[[Layer], Array | float]) -> Array:
-    """By state: these values where runs end, and 0 elsewhere."""
-    values = np.zeros(graph.size)
-    for layer in graph.endings:
-        values[layer.span] = value(layer)
-    return values
+def is_won(ending: Layer) -> bool:
+    return ending.ending == Ending.WON
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +45,18 @@ class Solution:
     graph: Graph
     policy_name: PolicyName
     to_win: bool
-    picks: Picks
+    pick: Callable[[], Picks]
     values: Array
     """The goal's mean."""
     floor: bool = False
     """True if amounts were rounded: its figures are estimates, and its play may not be the best."""
 
     start = START
+
+    @cached_property
+    def picks(self) -> Picks:
+        """Breaking ties takes another sweep, which the goal's mean alone does not need."""
+        return self.pick()
 
     @property
     def plan(self) -> Plan:
@@ -75,11 +77,11 @@ class Solution:
     @cached_property
     def wins(self) -> Array:
         """The chance to win."""
-        return self.values if self.to_win else self.means(lambda end: end.ending == Ending.WON)
+        return self.values if self.to_win else self.means(is_won)
 
     def means(self, at_the_end: Callable[[Layer], Array | float]) -> Array:
         """The mean, from each state, of any measure of how runs end."""
-        values = at_endings(self.graph, at_the_end)
+        values = at_endings(self.graph, at_the_end, self.values.shape[1:])
         lowest = min(values.min(), 0)
         values -= lowest
         for layer in self.graph.layers:
@@ -89,7 +91,7 @@ class Solution:
 
     @cached_property
     def is_won(self) -> Array:
-        return at_endings(self.graph, lambda layer: layer.ending == Ending.WON) > 0
+        return at_endings(self.graph, is_won) > 0
 
     @cached_property
     def between_events(self) -> Array:

@@ -1,52 +1,37 @@
 """Best play, or any other policy, solved on the graph of an adventure's states."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile
-from typing import TypeAlias
+from typing import Any
 
 import numpy as np
 
-from teladi_sim.adventure.decisions import Decision
+from teladi_sim.adventure.cutoff import is_never_cut
+from teladi_sim.adventure.decisions import Allow, Decision, Restriction, side_by_side
 from teladi_sim.adventure.explorer import MAX_STATES, Explorer
 from teladi_sim.adventure.graph import Block, Graph, Layer
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.policies import PolicyName, first_of
 from teladi_sim.adventure.routes import Ending
-from teladi_sim.adventure.solution import Solution, at_endings
+from teladi_sim.adventure.solution import Solution
 from teladi_sim.adventure.states import TooManyStatesError
-from teladi_sim.adventure.sweeps import Picks, backwards, expected, worths
+from teladi_sim.adventure.sweeps import Picks, at_endings, backwards, expected, worths
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.progress import progress_bar
 from teladi_sim.inputs.errors import InputError
 
 EQUAL = 1e-12
 """Options whose worths differ by less than this share are equal but for rounding."""
-NEVER_CUT = 1e-10
-"""`max_events` cannot matter if it stops a smaller share of runs than this."""
 
 _EQUAL_LENGTHS = 1e-9
-_STEEPNESSES = (34, 64, 200)  # see `is_never_cut`
+_VALUES_AT_ONCE = 1 << 22
 _NARROWEST, _WIDEST = 64, 60_000  # the states that a step of a rough model takes on at once
 _USUAL_COLUMNS = 6
 _LEAST_ROOM = 300_000
-
-Allow: TypeAlias = Callable[[Decision], Array | None]
-"""Narrows the open options, by option and state, except where it would leave none."""
-
-
-def banned(label: str | None, option: str) -> Allow:
-    """The option may be taken only where nothing else is open. A `label` of None is any event."""
-
-    def allow(decision: Decision) -> Array | None:
-        if label not in (None, decision.label) or option not in decision.options:
-            return None
-        return np.array([[name != option] for name in decision.options])
-
-    return allow
 
 
 class Solver:
@@ -80,18 +65,45 @@ class Solver:
         allow: Allow | None = None,
         equal: float = EQUAL,
     ) -> Solution:
-        """Counting events multiplies the states, so that is done only if the limit matters."""
         to_win = to_win or self.plan.plays_to_win
+        return self._solved(
+            lambda graph: _Solving(graph, policy, to_win, allow, self.progress, equal=equal)
+        )
+
+    def solve_each(
+        self,
+        restrictions: Sequence[Restriction],
+        read: Callable[[Solution], Array],
+        policy: PolicyName = "best",
+        otherwise: Allow | None = None,
+    ) -> list[Any]:
+        """What `read` gives for the start, under each restriction alone.
+
+        As many as fit are solved abreast, along a last axis of the solution that it is given.
+        """
+        results: list[Any] = []
+
+        def solving(graph: Graph) -> _Solving:
+            some = restrictions[len(results) :][: max(_VALUES_AT_ONCE // graph.size, 1)]
+            allow = side_by_side(some, otherwise)
+            return _Solving(graph, policy, self.plan.plays_to_win, allow, False, (len(some),))
+
+        with progress_bar(len(restrictions), "versions", self.progress) as advance:
+            while len(results) < len(restrictions):
+                results += (found := read(self._solved(solving))).tolist()
+                advance(len(found))
+        return results
+
+    def _solved(self, solving_on: Callable[[Graph], "_Solving"]) -> Solution:
+        """Counting events multiplies the states, so that is done only if the limit matters."""
         if graph := self._graph(counted=False):
-            with progress_bar(math.inf, "states solved", self.progress) as advance:
-                solving = _Solving(graph, policy, to_win, allow, equal, advance)
-                self.uncounted = solving.solution(rough=self.is_rough)
-                if self.is_rough or solving.stands():
-                    return self.uncounted
+            solving = solving_on(graph)
+            self.uncounted = solving.solution(rough=self.is_rough)
+            if self.is_rough or solving.stands(self.uncounted):
+                return self.uncounted
         if not (graph := self._graph(counted=True)):
             raise TooManyStatesError
-        with progress_bar(math.inf, "states solved", self.progress) as advance:
-            return _Solving(graph, policy, to_win, allow, equal, advance).solution(rough=False)
+        return solving_on(graph).solution(rough=False)
 
     def roughened(self) -> "Solver":
         return Solver(self.plan, self.progress, self._most_states, rough=True)
@@ -137,24 +149,27 @@ class _Solving:
     policy: PolicyName
     to_win: bool
     allow: Allow | None
-    equal: float
-    advance: Callable[[int], None]
+    progress: bool | None
+    abreast: tuple[int, ...] = ()
+    """The shape of one state's values."""
+    equal: float = EQUAL
 
     def solution(self, *, rough: bool) -> Solution:
         graph = self.graph
-        self.values = values = at_endings(graph, self._goal)
+        self.values = values = at_endings(graph, self._goal, self.abreast)
         self.scale = -min(float(values.min()), 0)
         if self.scale:
             for layer in graph.layers:
                 values[layer.span] = -self.scale
-        self.picks = {layer: self._allowed(layer) for layer in graph.layers if layer.step.decision}
+        picks = {layer: self._allowed(layer) for layer in graph.layers if layer.step.decision}
         if self.policy == "best":
-            self._play_best()
+            pick = partial(_shortest, graph, self._best(picks), self.abreast, self.progress)
         else:
             if self.policy == "first":
-                self.picks = {layer: first_of(some) for layer, some in self.picks.items()}
-            self._sweep(lambda layer: expected(layer, values, self.picks))
-        return Solution(graph, self.policy, self.to_win, self.picks, values, rough)
+                picks = {layer: first_of(some) for layer, some in picks.items()}
+            self._sweep(lambda layer: expected(layer, values, picks))
+            pick = partial(dict, picks)
+        return Solution(graph, self.policy, self.to_win, pick, values, rough)
 
     def _goal(self, layer: Layer) -> Array | float:
         won = layer.ending == Ending.WON
@@ -164,48 +179,54 @@ class _Solving:
         wanted = self.allow(Decision(layer.step, layer.states, layer.open)) if self.allow else None
         if wanted is None:
             return layer.open
-        narrowed = layer.open & wanted
-        return np.where(narrowed.any(axis=0), narrowed, layer.open)
+        is_open = layer.open[..., None] if self.abreast else layer.open
+        narrowed = is_open & wanted
+        return narrowed | is_open & ~narrowed.any(axis=0)
 
     def _sweep(
         self, update: Callable[[Layer], Array], last: Callable[[Layer], Array] | None = None
     ) -> None:
-        blocks, values = self.graph.blocks, self.values
-        self.settled = backwards(
-            blocks, values, update, last=last, scale=self.scale, advance=self.advance
-        )
+        with progress_bar(math.inf, "states solved", self.progress) as advance:
+            self.settled = backwards(
+                self.graph.blocks, self.values, update, last=last, scale=self.scale, advance=advance
+            )
 
-    def _play_best(self) -> None:
-        allowed, equals = self.picks, {}
+    def _best(self, allowed: Picks) -> dict[Layer, Array]:
+        """Set the values, and give the options that have them."""
+        equals = {}
 
         def most_worth(layer: Layer, *, note: bool = False) -> Array:
             table = worths(layer, self.values, -np.inf)
             if layer not in allowed:
                 return table[0]
             if allowed[layer] is not layer.open:
-                table[~allowed[layer]] = -np.inf
+                np.copyto(table, -np.inf, where=~allowed[layer])
             best = np.maximum.reduce(table)
             if note:
                 equals[layer] = table >= best - self.equal * (abs(best) + self.scale)
             return best
 
         self._sweep(most_worth, partial(most_worth, note=True))
-        self.picks = equals | _shortest(self.graph, equals, self.advance)
+        return equals
 
-    def stands(self) -> bool:
+    def stands(self, solution: Solution) -> bool:
         """Whether the solution, which took no account of `max_events`, is right all the same."""
         if not self.graph.may_be_cut:
             return True
         if not self.settled:
             return False
         may_stall = self.policy == "best" and not self.to_win and self._stalling_pays()
-        return is_never_cut(self.graph, None if may_stall else self.picks, self.advance)
+        picks = None if may_stall else solution.picks
+        with progress_bar(math.inf, "states checked", self.progress) as advance:
+            return is_never_cut(self.graph, picks, self.abreast, advance)
 
     def _stalling_pays(self) -> bool:
         """Whether the goal is anywhere better met by being stopped than by playing on."""
         try:
             return any(
-                (self._goal(layer) > (ahead := self.values[layer.span]) + EQUAL * abs(ahead)).any()
+                (
+                    self._goal(layer) > (ahead := self.values[layer.span].T) + EQUAL * abs(ahead)
+                ).any()
                 for layer in self.graph.layers
                 if layer.step.opens
             )
@@ -213,9 +234,11 @@ class _Solving:
             return True
 
 
-def _shortest(graph: Graph, equals: Picks, advance: Callable[[int], None]) -> dict[Layer, Array]:
-    """Of equal options, the first with the fewest events left. So the crew never idles."""
-    left, shortest = np.zeros(graph.size), {}
+def _shortest(
+    graph: Graph, equals: dict[Layer, Array], abreast: tuple[int, ...], progress: bool | None
+) -> Picks:
+    """Of equal options, keep the first with the fewest events left. So the crew never idles."""
+    left = np.zeros((graph.size, *abreast))
 
     def fewest(layer: Layer, *, note: bool = False) -> Array:
         table = worths(layer, left, np.inf)
@@ -224,48 +247,17 @@ def _shortest(graph: Graph, equals: Picks, advance: Callable[[int], None]) -> di
             table = np.where(equals[layer], table, np.inf)
             least = np.minimum.reduce(table)
             if note:
-                shortest[layer] = first_of(table <= least + _EQUAL_LENGTHS * (least + 1))
-        return least + layer.plays if layer.step.opens else least
+                equals[layer] = first_of(table <= least + _EQUAL_LENGTHS * (least + 1))
+        return (least.T + layer.plays).T if layer.step.opens else least
 
     def has_no_tie(block: Block) -> bool:
-        return all(
-            np.count_nonzero(equals[one]) == len(one) for one in block.layers if one in equals
-        )
+        some = (equals[layer] for layer in block.layers if layer in equals)
+        return all(np.count_nonzero(options) == options[0].size for options in some)
 
     blocks = list(dropwhile(has_no_tie, graph.blocks))
     last, within = partial(fewest, note=True), _EQUAL_LENGTHS / 100
-    backwards(blocks, left, fewest, last=last, within=within, idling_costs=True, advance=advance)
-    return shortest
-
-
-def is_never_cut(
-    graph: Graph, picks: Picks | None, advance: Callable[[int], None] = lambda _: None
-) -> bool:
-    """Whether runs are next to never as long as `max_events`. With no `picks`, however they play.
-
-    By Chernoff's bound, the chance of more than L events is at most the mean of exp(s * events / L)
-    over exp(s), for any steepness s. That mean is a value like any other, and needs no counter.
-    """
-    return any(_cut_at_most(graph, picks, s, advance) < NEVER_CUT for s in _STEEPNESSES)
-
-
-def _cut_at_most(
-    graph: Graph, picks: Picks | None, steepness: float, advance: Callable[[int], None]
-) -> float:
-    certain, by_playing = math.exp(steepness), []
-    means = at_endings(graph, lambda layer: certain if layer.ending == Ending.OUT_OF_EVENTS else 1)
-    np.maximum(means, 1, out=means)  # so that a loop that never settles still gives a bound
-
-    def update(layer: Layer) -> Array:
-        mean = (
-            worths(layer, means, 0).max(axis=0) if picks is None else expected(layer, means, picks)
+    with progress_bar(math.inf, "ties broken", progress) as advance:
+        backwards(
+            blocks, left, fewest, last=last, within=within, idling_costs=True, advance=advance
         )
-        if layer.step.opens:
-            mean *= 1 + math.expm1(steepness / layer.step.playing.max_events) * layer.plays
-        if layer.step.begins:  # each playing has a limit of its own
-            by_playing.append(mean.max())
-            return np.ones(len(layer))
-        return np.minimum(mean, certain)
-
-    backwards(graph.blocks, means, update, within=1e-4, idling_costs=True, advance=advance)
-    return float(sum(by_playing)) / certain
+    return equals

@@ -50,9 +50,22 @@ class Flow(NamedTuple):
         return self.edges.chances(self.among) * self.weights
 
 
+def at_endings(
+    graph: Graph, value: Callable[[Layer], Array | float], abreast: tuple[int, ...] = ()
+) -> Array:
+    """By state: these values where runs end, and 0 elsewhere.
+
+    Values may have a last axis of the shape `abreast`, for several ways of playing at once.
+    """
+    values = np.zeros((graph.size, *abreast))
+    for layer in graph.endings:
+        values[layer.span].T[...] = value(layer)
+    return values
+
+
 def worths(layer: Layer, values: Array, closed: float) -> Array:
     """By option and state: the mean of `values` after it."""
-    shape = len(layer.step.options) or 1, len(layer)
+    shape = len(layer.step.options) or 1, len(layer), *values.shape[1:]
     if len(layer.edges) == shape[0] == 1:
         return layer.edges[0].mean(values)[None]
     table = np.empty(shape)
@@ -69,8 +82,8 @@ def expected(layer: Layer, values: Array, picks: Picks) -> Array:
     if layer not in picks:
         return table[0]
     picked = picks[layer]
-    total = np.einsum("or,or->r", table, picked)
-    return total if np.count_nonzero(picked) == len(layer) else total / picked.sum(axis=0)
+    total = np.einsum("o...,o...->...", table, picked)
+    return total if np.count_nonzero(picked) == picked[0].size else total / picked.sum(axis=0)
 
 
 def backwards(
@@ -152,11 +165,12 @@ def _leapt(values: Array, stride: Callable[[], bool], most_leaps: int) -> bool:
         moved.append(values - before)
         shares = np.array(moved)
         shares /= np.maximum(abs(values), abs(shares).max(axis=0)) + np.finfo(float).tiny
-        overlaps = np.einsum("ar,br->ab", shares, shares)
-        blend = np.linalg.lstsq(overlaps, np.ones(len(moved)), rcond=SETTLED)[0]
-        if blend.sum() > 0:
-            leap = np.einsum("a,ar->r", blend / blend.sum(), np.array(reached) - values)
-            np.maximum(values + leap, lowest, out=values)
+        overlaps = np.einsum("ar...,br...->...ab", shares, shares)
+        blend = np.linalg.pinv(overlaps, SETTLED, hermitian=True).sum(axis=-1)
+        whole = blend.sum(axis=-1, keepdims=True)
+        blend /= np.where(whole > 0, whole, np.inf)
+        leap = np.einsum("...a,ar...->r...", blend, np.array(reached) - values)
+        np.maximum(values + leap, lowest, out=values)
     values[:] = lowest
     return False
 

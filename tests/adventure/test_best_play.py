@@ -8,8 +8,9 @@ import pytest
 
 import teladi_sim
 from teladi_sim.adventure import counting, loops, solver, sweeps
+from teladi_sim.adventure.decisions import banned
 from teladi_sim.adventure.load import from_table
-from teladi_sim.adventure.solver import Solver, banned
+from teladi_sim.adventure.solver import Solver
 from teladi_sim.adventure.story import story
 from teladi_sim.estimate import progress
 from teladi_sim.estimate.intervals import disagreements
@@ -43,7 +44,8 @@ def test_known_chances_under_each_policy(name):
 def test_known_bans_swings_and_comebacks(name):
     solving = Solver(plan_of(loaded(*TABLES[name])))
     best = solving.solve()
-    bans = {one: best.won - solving.solve(allow=banned(None, one)).won for one in BANS[name]}
+    wins = solving.solve_each([banned(None, one) for one in BANS[name]], lambda s: s.wins[s.start])
+    bans = {one: best.won - won for one, won in zip(BANS[name], wins, strict=True)}
     assert bans == pytest.approx(BANS[name], abs=5e-7)
     source, target, chance = best.transitions()
     weights, changes = best.visits[source] * chance, best.wins[target] - best.wins[source]

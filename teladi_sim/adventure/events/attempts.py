@@ -123,9 +123,9 @@ class Attempts:
     effects: Effects
     exact: bool = True
     _tries: dict[Any, Try | None] = field(default_factory=dict)
-    _made: dict[Any, Attempt] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._made = self.setting.attempts.setdefault(self.check, {})
         crew, tags = self.setting.characters, self._tags(repeated=bool(self.repair))
         self.aids = [
             (stat, aid)

@@ -1,15 +1,16 @@
 """Which options are traps, which are no-brainers, and which are real decisions?"""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from teladi_sim.adventure.decisions import Decision
+from teladi_sim.adventure.decisions import Restriction, banned, insisted_on
+from teladi_sim.adventure.graph import START
 from teladi_sim.adventure.load import AnyAdventure, prepared
-from teladi_sim.adventure.solver import Allow, Solver, banned
+from teladi_sim.adventure.solver import Solver
 from teladi_sim.balance.adventures import estimates
 from teladi_sim.balance.adventures.advice import in_words
 from teladi_sim.balance.adventures.decisions import (
@@ -21,9 +22,7 @@ from teladi_sim.balance.adventures.decisions import (
     spoken,
 )
 from teladi_sim.balance.adventures.solving import ROUGH, cut_warning, within_reach
-from teladi_sim.dice.rolls import Array
 from teladi_sim.dice.tally import CHANCE_PLACES
-from teladi_sim.estimate.progress import progress_bar
 from teladi_sim.game.loading import Rules
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError
@@ -32,6 +31,8 @@ from teladi_sim.results import units
 from teladi_sim.results.charts import Bars, Chart
 from teladi_sim.results.result import About, Result
 from teladi_sim.results.units import Unit
+
+T = TypeVar("T")
 
 TRAP, NO_BRAINER, REAL = "trap", "no-brainer", "real"
 
@@ -83,29 +84,45 @@ class _Judge:
         self._size = float(abs(self.best.values).max()) or 1.0
         self.decisions = gathered(self.best, self._size)
         self._visits = self.best.ledger.visits
-        self._judged = {one: dict(self._weighed(one)) for one in self.in_turn("decisions")}
+        self._bans = self.losses(
+            {
+                (one, option): banned(one.label, name)
+                for one in self.decisions
+                for option, name in enumerate(one.options)
+                if (one.is_choice or option) and one.visits @ one.taken[option]
+            }
+        )
+        self._judged = {one: dict(self._weighed(one)) for one in self.decisions}
         useful = {
             one: [n for n, (_, verdict) in some.items() if verdict != TRAP and one.is_taken(n)]
             for one, some in self._judged.items()
         }
         self.advice = advised(solver, self.best, self.careless, useful)
+        self._advice_loses = self.losses(
+            {
+                one: Restriction(one.label, Advice({one: rule}))
+                for one, rule in self.advice.rules.items()
+                if not one.is_best_play(rule)
+            }
+        )
 
-    def in_turn(self, unit: str) -> Iterator[Gathered]:
-        """Each decision, with a progress bar, since each takes a solve or several."""
-        with progress_bar(len(self.decisions), unit, self._solver.progress) as advance:
-            for one in self.decisions:
-                yield one
-                advance(1)
+    def losses(self, restrictions: Mapping[T, Restriction]) -> dict[T, float]:
+        """Against best play, under each alone."""
+        goals = self._solver.solve_each([*restrictions.values()], lambda some: some.values[START])
+        lost = (self.best.goal - goal for goal in goals)
+        return {
+            key: loss if loss > EQUAL * self._size else 0.0
+            for key, loss in zip(restrictions, lost, strict=True)
+        }
 
-    def loss(self, allow: Allow) -> float:
-        lost = self.best.goal - self._solver.solve(allow=allow).goal
-        return lost if lost > EQUAL * self._size else 0.0
+    def loss(self, restriction: Restriction) -> float:
+        return self.losses({None: restriction})[None]
 
     def rows(self, one: Gathered) -> Iterator[_Row]:
         """In the order of the rule of thumb, and then of the file."""
         rule, judged = self.advice.rules[one], self._judged[one]
         conditions = {line.option: in_words(line.tests, one.facts) for line in rule.lines}
-        loses = 0.0 if one.is_best_play(rule) else self.loss(Advice({one: rule}))
+        loses = self._advice_loses.get(one, 0.0)
         for place, option in enumerate(n for n in conditions | judged if n in judged):
             ban, verdict = judged[option]
             advice = _advice(one, option, place, conditions.get(option), verdict)
@@ -118,9 +135,9 @@ class _Judge:
 
     def _weighed(self, one: Gathered) -> Iterator[tuple[int, tuple[float, str]]]:
         """Each option's ban and verdict. An ability has them only where the crew could spend it."""
-        for option, name in enumerate(one.options):
+        for option in range(len(one.options)):
             if one.is_choice or (option and one.is_open[option] @ one.visits):
-                ban = self.loss(banned(one.label, name)) if one.visits @ one.taken[option] else 0.0
+                ban = self._bans.get((one, option), 0.0)
                 yield option, (ban, self._verdict(one, option, ban))
 
     def _verdict(self, one: Gathered, option: int, ban: float) -> str:
@@ -137,12 +154,7 @@ class _Judge:
 
     def _only_idles(self, one: Gathered, option: int) -> bool:
         """Such an option is as good as the best each time, but a crew that keeps to it loses."""
-
-        def insist(decision: Decision) -> Array | None:
-            wanted = np.array([[name == one.options[option]] for name in decision.options])
-            return wanted if decision.label == one.label else None
-
-        return self.loss(insist) > 0
+        return self.loss(insisted_on(one.label, one.options[option])) > 0
 
 
 def _advice(one: Gathered, option: int, place: int, condition: str | None, verdict: str) -> str:
@@ -164,16 +176,13 @@ def _advice(one: Gathered, option: int, place: int, condition: str | None, verdi
 
 def _answer(solver: Solver, name: str, rules: Game) -> Result:
     plan, judge = solver.plan, _Judge(solver)
-    rows = [row for one in judge.in_turn("rules") for row in judge.rows(one)]
+    rows = [row for one in judge.decisions for row in judge.rows(one)]
     if not rows:
         raise InputError(f"{plan.origin}: the crew never comes to anything that it can decide")
     picked = {(one.label, n) for one in judge.decisions if one.is_choice for n in one.options}
     options = [row for row in rows if row[:2] in picked]
     spent = [row for row in rows if row[:2] not in picked]
-    abilities = {
-        spoken(ability, plan.crew): judge.loss(banned(None, ability))
-        for ability in dict.fromkeys(r.option for r in spent)
-    }
+    abilities = judge.losses({spoken(r.option, plan.crew): banned(None, r.option) for r in spent})
     unit: Unit = "points" if plan.plays_to_win else "number"
     gap = units.gap if plan.plays_to_win else units.number
     about = About(
@@ -212,7 +221,7 @@ def _verdicts(
 
 
 def _stakes(judge: _Judge, gap: Callable[[float], str]) -> str:
-    lost, best = judge.loss(judge.advice), judge.best
+    lost, best = judge.loss(Restriction(None, judge.advice)), judge.best
     write = units.chance if best.to_win else units.number
     who = "In a coarser model (a rough guide only), best play" if best.floor else "Best play"
     gets = "wins" if best.to_win else "gets the goal to"

@@ -1,33 +1,33 @@
 """Hundreds of versions of an adventure, each with one event changed, solved on one graph.
 
-Where the crew decides nothing, each such event becomes a choice among its versions. Runs come to
-it as they did before, and fare as they did once it is behind them for good, so only the states
-between its first visit and its last are solved again.
+Each such event begins with a choice among its versions, and the crew is held to one of them.
 
-A crew that decides may do so differently from the start. Then every version needs states of its
-own, but they still share the steps, which cost more than the states in a long adventure.
+Where the crew decides nothing else, runs come to the event as they did before, and fare as they did
+once it is behind them for good, so only the states between its first visit and its last are solved
+again. A crew that decides may do so differently from the start, so then whole solves go abreast.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
+from teladi_sim.adventure.cutoff import is_never_cut
+from teladi_sim.adventure.decisions import Decision, Restriction
+from teladi_sim.adventure.explorer import MAX_STATES
 from teladi_sim.adventure.graph import START, Block, Graph, Layer
 from teladi_sim.adventure.methods import MAX_WORK
-from teladi_sim.adventure.parts import Action, Apply, Fixed, Move, Odds, Part
+from teladi_sim.adventure.parts import Apply, Move, Part
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.policies import PolicyName
-from teladi_sim.adventure.routes import Ending
-from teladi_sim.adventure.solution import Solution, at_endings
-from teladi_sim.adventure.solver import Solver, is_never_cut
+from teladi_sim.adventure.solution import Solution, is_won
+from teladi_sim.adventure.solver import Solver
 from teladi_sim.adventure.states import CREDITS, Column, States, TooManyStatesError
-from teladi_sim.adventure.sweeps import backwards, expected
+from teladi_sim.adventure.sweeps import at_endings, backwards, expected
 from teladi_sim.dice.rolls import Array
-from teladi_sim.estimate.progress import progress_bar
 from teladi_sim.inputs.errors import InputError
 
 _Version: TypeAlias = tuple[str, int]
@@ -35,8 +35,6 @@ _Version: TypeAlias = tuple[str, int]
 _Measure: TypeAlias = Callable[[Layer], Array | float]
 
 _CHOSEN = Column("during", "version")
-_DRAWN = Column("memory", "version")
-_STATES_AT_ONCE = 2_000_000
 
 
 def one_at_a_time(
@@ -48,12 +46,15 @@ def one_at_a_time(
     of the other plans in turn.
     """
     versions = [("", 0), *((label, n) for label in labels for n in range(1, len(plans)))]
+    plan, measures = _with_choices(plans, set(labels)), _measures(plans[0])
     try:
-        if plans[0].has_decisions or not (rows := _as_choices(plans, versions)):
-            rows = _side_by_side(plans, versions, policy, progress)
-    except TooManyStatesError:
+        solver = Solver(plan, progress, MAX_STATES if plans[0].is_solved else MAX_WORK)
+        if plans[0].has_decisions or not (rows := _by_changes(solver, versions, measures.values())):
+            rows = _abreast(solver, versions, measures.values(), policy)
+    except (TooManyStatesError, InputError):  # perhaps only where several changes would lead
         return None
-    means = dict(zip(_measures(plans[0]), np.transpose(rows), strict=True))
+    means = dict(zip(measures, np.transpose(rows), strict=True))
+    means = {"won": means["won"], "profit": np.zeros(len(rows))} | means
     return means if all(plan.odds_are_exact for plan in plans) else None
 
 
@@ -63,65 +64,84 @@ def _measures(plan: Plan) -> dict[str, _Measure]:
         return sum(map(states.earnings, plan.crew), states[CREDITS] - plan.credits)
 
     def goal(end: Layer) -> Array:
-        return plan.goal_of(end.states(), end.ending == Ending.WON)
+        return plan.goal_of(end.states(), is_won(end))
 
-    measures: dict[str, _Measure] = {"won": lambda end: end.ending == Ending.WON, "profit": profit}
+    measures: dict[str, _Measure] = {"won": is_won}
+    measures |= {"profit": profit} if plan.has_money else {}
     return measures if plan.plays_to_win else measures | {"goal": goal}
 
 
-class _ByColumn(Part):
-    """The same part of several plans. A column of the state says which each row plays."""
+def _with_choices(plans: Sequence[Plan], labels: Collection[str]) -> Plan:
+    steps = list(plans[0].steps)
+    for step in (step for step in plans[0].steps if step.label in labels):
+        parts = [plan.steps[step.position].part for plan in plans]
+        steps[step.position] = replace(step, part=(_Choosing if step.opens else _Chosen)(parts))
+    return replace(plans[0], steps=steps)
 
-    def __init__(self, usual: Part, column: Column, others: Mapping[int, Part]) -> None:
-        self._usual, self._column, self._others = usual, column, others
-        self.decision, self.options, self.memories = usual.decision, usual.options, usual.memories
+
+class _Choosing(Part):
+    """An event's first part in several plans: the options of the first, then the second's."""
+
+    decision = "choice"
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts, self.memories = parts, parts[0].memories
+        self.options = [option for part in parts for option in part.options or [""]]
 
     def moves(self, states: States) -> Iterator[Move]:
-        marks = states[self._column]
-        shares = [(part, marks == mark) for mark, part in self._others.items()]
-        for part, own in [(self._usual, ~np.any([own for _, own in shares], axis=0)), *shares]:
-            if len(rows := own.nonzero()[0]):
-                yield from (move.among(rows) for move in part.moves(states.take(rows)))
+        for plan, part in enumerate(self.parts):
+            first = plan * len(self.options) // len(self.parts)
+            for move in part.moves(states):
+                noted = replace(move.action, apply=partial(_noted, plan, move.action.apply))
+                yield move._replace(action=noted, option=first + move.option)
 
 
 class _Chosen(Part):
-    """An event's first part in several plans, as a choice among them."""
+    """A later part in several plans. Each row plays that of the plan which was chosen."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        self._parts, self.memories = parts, parts[0].memories
-        self.decision, self.options = "choice", list(map(str, range(len(parts))))
+        self._parts, usual = parts, parts[0]
+        self.decision, self.options, self.memories = usual.decision, usual.options, usual.memories
 
     def moves(self, states: States) -> Iterator[Move]:
-        for option, part in enumerate(self._parts):
-            for move in part.moves(states):
-                noted = replace(move.action, apply=partial(_noted, option, move.action.apply))
-                yield move._replace(action=noted, option=option)
+        for plan, part in enumerate(self._parts):
+            if len(rows := (states[_CHOSEN] == plan).nonzero()[0]):
+                yield from (move.among(rows) for move in part.moves(states.take(rows)))
 
 
-def _noted(option: int, apply: Apply | None, states: States, outcome: Array) -> None:
-    states[_CHOSEN] = option
+def _noted(plan: int, apply: Apply | None, states: States, outcome: Array) -> None:
+    states[_CHOSEN] = plan
     if apply:
         apply(states, outcome)
 
 
-def _as_choices(plans: Sequence[Plan], versions: Sequence[_Version]) -> list[Sequence[float]]:
+def _held_to(plan: int, decision: Decision) -> Array | None:
+    if not isinstance(part := decision.step.part, _Choosing):
+        return None
+    return (np.arange(len(part.options)) * len(part.parts) // len(part.options) == plan)[:, None]
+
+
+def _abreast(
+    solver: Solver, versions: Sequence[_Version], measures: Iterable[_Measure], policy: PolicyName
+) -> list[Sequence[float]]:
+    def read(solution: Solution) -> Array:
+        means = (solution.wins if one is is_won else solution.means(one) for one in measures)
+        return np.column_stack([some[START] for some in means])
+
+    held = [Restriction(label, partial(_held_to, plan)) for label, plan in versions]
+    return solver.solve_each(held, read, policy, partial(_held_to, 0))
+
+
+def _by_changes(
+    solver: Solver, versions: Sequence[_Version], measures: Iterable[_Measure]
+) -> list[Sequence[float]]:
     """A row for each version, or none at all if this cannot be trusted to be exact."""
-    labels, steps = {label for label, _ in versions[1:]}, list(plans[0].steps)
-    for step in (step for step in plans[0].steps if step.label in labels):
-        parts = [plan.steps[step.position].part for plan in plans]
-        part = (
-            _Chosen(parts) if step.opens else _ByColumn(step.part, _CHOSEN, dict(enumerate(parts)))
-        )
-        steps[step.position] = replace(step, part=part)
-    try:
-        solution = Solver(replace(plans[0], steps=steps), False, MAX_WORK).solve("first")
-    except InputError:  # perhaps only in a state that takes several changes to reach
-        return []
+    solution = solver.solve("first")
     graph = solution.graph
     if graph.may_be_cut and not graph.counted and not is_never_cut(graph, None):
         return []
     stretches, columns = _stretches(graph), []
-    for measure in _measures(plans[0]).values():
+    for measure in measures:
         lowest = at_endings(graph, measure).min()  # sweeps work upwards from 0
         values = solution.means(measure) - lowest
         changes = [_change(solution, values, stretches[one[0]], *one) for one in versions]
@@ -161,43 +181,3 @@ def _change(
     for layer, old in zip(layers, before, strict=True):
         values[layer.span] = old
     return float(change)
-
-
-def _side_by_side(
-    plans: Sequence[Plan], versions: Sequence[_Version], policy: PolicyName, progress: bool | None
-) -> list[Sequence[float]]:
-    """As many at once as fit. Later events go first, since their versions stay apart longest."""
-    rows: dict[_Version, Sequence[float]] = {}
-    waiting, at_once = [*versions[1:], versions[0]], 1
-    with progress_bar(len(versions), "versions", progress) as advance:
-        while some := [waiting.pop() for _ in waiting[:at_once]]:
-            solution = Solver(_drawing_one(plans, some), False).solve(policy)
-            starts = solution.graph.layers[0].edges[0].targets[:, 0]
-            means = [solution.means(measure)[starts] for measure in _measures(plans[0]).values()]
-            rows |= zip(some, zip(*means, strict=True), strict=True)
-            at_once = max(_STATES_AT_ONCE * len(some) // solution.states, 1)
-            advance(len(some))
-    return [rows[version] for version in versions]
-
-
-def _drawing_one(plans: Sequence[Plan], versions: Sequence[_Version]) -> Plan:
-    """A plan whose first step draws one of these versions, and forgets it once it is past."""
-    first, *steps = plans[0].steps
-    marks: dict[str, dict[int, Plan]] = defaultdict(dict)
-    for mark, (label, plan) in enumerate(versions):
-        marks[label][mark] = plans[plan]
-    last = max((step.loop_end for step in steps if step.opens and step.label in marks), default=0)
-    for place, step in enumerate(steps[:last]):
-        others = {mark: plan.steps[step.position].part for mark, plan in marks[step.label].items()}
-        part = _ByColumn(step.part, _DRAWN, others) if others else step.part
-        steps[place] = replace(step, part=part, memories={**step.memories, _DRAWN: len(versions)})
-    ((begin, *_),) = first.part.moves(plans[0].start())
-
-    def draw(states: States, mark: Array) -> None:
-        assert begin.apply
-        begin.apply(states, np.zeros_like(mark))
-        states[_DRAWN] = mark
-
-    evenly = Odds(np.full(len(versions), 1 / len(versions)))
-    drawing = Fixed(Action([""] * len(versions), [evenly], draw))
-    return replace(plans[0], steps=[replace(first, part=drawing), *steps])
