@@ -92,7 +92,7 @@ class Effects:
     ) -> None:
         """Every amount is worked out before any is applied. They may also read what is `known`."""
         totals = {
-            target: amounts.take(outcome) if len(amounts) > 1 else amounts[0]
+            target: amounts.take(outcome, mode="wrap") if len(amounts) > 1 else amounts[0]
             for target, amounts in self._fixed.items()
         }
         for number, change in self.varying:

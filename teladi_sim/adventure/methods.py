@@ -1,6 +1,7 @@
 """The ways to share a table's rows among some outcomes: by their chances, or by lot."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ NEGLIGIBLE = 1e-20
 
 _WORK_A_STEP = 300  # what any step costs, however few its rows
 _FEWEST_MERGED = 24
-_LOTS = 1 << 16
+_LOTS = 1 << 8
 _MOST_COMPARED = 24  # with more outcomes, a binary search is quicker than comparing with each
 
 
@@ -91,24 +92,30 @@ def drawn(odds: Array, situation: Array | None, count: int, rng: np.random.Gener
     edges, numbers = odds.cumsum(axis=1), rng.random(count)
     edges, own = edges[:, :-1] / edges[:, -1:], _of_rows(situation)
     if edges.shape[1] <= _MOST_COMPARED:
-        return sum((numbers >= edge.take(own) for edge in edges.T), np.zeros(count, np.intp))
+        return _passed(numbers, edges.T.take(own, axis=1)).astype(np.intp)
     # Each situation has a range of numbers to itself, so that one search serves all.
     apart, own = (edges + 2 * np.arange(len(edges))[:, None]).ravel(), np.asarray(own, np.intp)
     return apart.searchsorted(numbers + 2 * own, side="right") - own * edges.shape[1]
 
 
 def _drawn_by_lot(chances: Array, count: int, rng: np.random.Generator) -> Array:
-    """Two random bytes settle nearly every row, as each outcome has a whole number of lots.
+    """One random byte settles nearly every row, as each outcome has a whole number of lots.
 
     The few lots that are over stand for the fractions that this leaves, and draw again.
     """
     shares, fractions = np.divmod(chances * _LOTS, 1)
     *edges, over = shares.cumsum().astype(int).tolist()
-    lots = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
-    outcome = np.zeros(count, np.uint8)
-    for edge in edges:
-        outcome += (lots >= edge).view(np.uint8)
+    lots = rng.bit_generator.random_raw(-(-count // 8)).view(np.uint8)[:count]
+    outcome = _passed(lots, edges)
     if len(again := (lots >= over).nonzero()[0]):
-        left = fractions.cumsum()
-        outcome[again] = left.searchsorted(rng.random(len(again)) * left[-1], side="right")
+        *edges, whole = fractions.cumsum().tolist()
+        outcome[again] = _passed(rng.random(len(again)) * whole, edges)
     return outcome.astype(np.intp)
+
+
+def _passed(numbers: Array, edges: Iterable[Array | float]) -> Array:
+    """How many of the edges each number has reached."""
+    passed = np.zeros(len(numbers), np.uint8)
+    for edge in edges:
+        passed += (numbers >= edge).view(np.uint8)
+    return passed

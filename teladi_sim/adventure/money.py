@@ -61,7 +61,8 @@ def times(amounts: Array, top: Array | int, bottom: Array | int, *, nearest: boo
         product //= bottom
         return product
     # Floats divide twice as quickly, and this far never round up to the next whole number.
-    return (product / bottom if largest < 2**53 else product // bottom).astype(kind)
+    divide = np.divide if largest < 2**53 else np.floor_divide
+    return divide(product, bottom, out=product, casting="unsafe")
 
 
 def highest_of(values: Array | int) -> int:

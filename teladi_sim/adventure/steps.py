@@ -192,7 +192,7 @@ def _parted(
     if len(ways) == 1:
         parts.append((leads[0], None if gone is None else rows_where(~gone)))
     else:
-        chosen = np.array(leads, np.int32).take(outcome)
+        chosen = np.array(leads, np.int32).take(outcome, mode="wrap")
         for way in ways:
             goes = chosen == int(way)
             parts.append((way, rows_where(goes if gone is None else goes & ~gone)))

@@ -112,7 +112,8 @@ class _Transfer:
 
     def __call__(self, states: States, outcome: Array) -> None:
         """What does not divide evenly stays in the company account."""
-        total = times(states[CREDITS], self.shares.take(outcome), self.whole, nearest=True)
+        share = self.shares.take(outcome, mode="wrap")
+        total = times(states[CREDITS], share, self.whole, nearest=True)
         if self.most is not None:
             total = np.minimum(total, self.most.take(outcome))
         each = total // self.members

@@ -129,6 +129,9 @@ class _Exchange:
     """Each outcome's price for `per` units, so that it is a whole number."""
     per: int
 
+    def price(self, outcome: Array) -> Array:
+        return self.prices.take(outcome, mode="wrap")
+
     @property
     def account(self) -> Column:
         return own_account(self.owner.name) if self.owner else CREDITS
@@ -136,7 +139,7 @@ class _Exchange:
 
 class _Purchase(_Exchange):
     def __call__(self, states: States, outcome: Array) -> None:
-        price, owner = self.prices.take(outcome), self.owner
+        price, owner = self.price(outcome), self.owner
         funds = states.earnings(owner.name) + owner.credits if owner else states[CREDITS]
         bought = times(funds, self.per, price, nearest=False)
         if self.units is not None:
@@ -159,7 +162,7 @@ class _Sale(_Exchange):
         else:
             sold = at_most(sold, self.units)
             states[self.goods] = states[self.goods] - sold
-        states.add(self.account, times(sold, self.prices.take(outcome), self.per, nearest=True))
+        states.add(self.account, times(sold, self.price(outcome), self.per, nearest=True))
 
 
 @dataclass(eq=False, kw_only=True)
