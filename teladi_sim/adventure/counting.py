@@ -25,6 +25,7 @@ _LONG_RUN = 4 * CHUNK_RUNS
 _ROWS_A_STATE = 64  # a weighted row costs about as much as this many plain ones
 _FEW_STATES = 200_000
 _PILOT_RUNS = 4_000
+_MOST_ROUNDED = 32  # numbers in a state. A coarse model of more is slow, and tells nothing
 _ROUGHLY_EQUAL = (EQUAL, 0.02)
 
 
@@ -122,13 +123,21 @@ def rough_policy(solver: Solver) -> Policy:
 
 
 def _likely_policies(solver: Solver) -> Iterator[Policy]:
+    """Where each member has resources of their own, a coarse model is poor at spending them."""
+    kinds = {step.decision for step in solver.plan.steps}
+    solved, first = list(_solved_roughly(solver)), Policy("first")
+    yield from (*solved, first, Policy("random"))
+    if kinds & {"spend", "reroll"}:
+        yield from (replace(one, eager=True) for one in [*solved * ("choice" in kinds), first])
+
+
+def _solved_roughly(solver: Solver) -> Iterator[Policy]:
     if solver.uncounted:
         yield solver.uncounted.as_policy(counts=True, everywhere=False)
-    else:
+    elif solver.plan.widest_state <= _MOST_ROUNDED:
         # Rounding is noise, which can make idling look a little better than getting on with it.
         rough = solver.roughened()
         yield from (rough.solve(equal=equal).policy for equal in _ROUGHLY_EQUAL)
-    yield from (Policy("first"), Policy("random"))
 
 
 def simulated(

@@ -7,6 +7,7 @@ The exact answer, the simulation, the solver and the narration all read that, an
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
 from typing import Literal, NamedTuple, TypeAlias
@@ -57,6 +58,8 @@ class Action:
     """The part of the event that comes next. None if the event is over."""
     stands: Sequence[Outcome] = ()
     """Each outcome in the game's terms, if it is a check's and can no longer be rerolled."""
+    worths: Sequence[Fraction] = ()
+    """Each outcome's, if it is a check's, whether it stands or not."""
     is_second: bool = False
     """Whether it follows up a roll that is already counted as its rollers'."""
 

@@ -70,6 +70,15 @@ class Plan:
         return any(step.decision for step in self.steps)
 
     @property
+    def widest_state(self) -> int:
+        """The most resources and memories that a run carries at once."""
+        return max(
+            len(step.memories) + sum(len(names.columns(name)) for name in names.resources)
+            for step in self.steps
+            for names in [step.playing.names]
+        )
+
+    @property
     def is_solved(self) -> bool:
         """Whether to list all its states. With only money to carry, it is just played forwards."""
         return self.has_decisions or any(playing.names.resources for playing in self.playings)

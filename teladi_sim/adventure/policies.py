@@ -1,16 +1,18 @@
 """How a crew decides, in any state that a run may come to."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from teladi_sim.adventure.index import Index, compact, distinct, expanded
+from teladi_sim.adventure.parts import Move
 from teladi_sim.adventure.rounding import Grid, is_amount
 from teladi_sim.adventure.states import Column, States
-from teladi_sim.adventure.steps import Step
+from teladi_sim.adventure.steps import Step, open_options
 from teladi_sim.dice.rolls import Array
+from teladi_sim.dice.tally import CHANCE_PLACES
 from teladi_sim.inputs.errors import at
 from teladi_sim.inputs.names import pick
 
@@ -109,12 +111,28 @@ class Policy:
     """False if `max_events` is known not to matter, so that runs need not count their events."""
     rankings: Mapping[int, Ranking] = field(default_factory=dict)
     """For best play, by the position of the step."""
+    eager: bool = False
+    """Whether an ability is spent whenever it improves the roll in hand, whatever is to come."""
 
-    def picks(self, step: Step, states: States, is_open: Array) -> Array:
+    def picks(self, step: Step, states: States, moves: Sequence[Move]) -> Array:
         """By option and state: whether the crew takes it. It takes several evenly."""
+        is_open = open_options(step, moves, len(states))
         if self.name == "random":
             return is_open
-        if step.position not in self.rankings:
+        if self.eager and step.decision != "choice":
+            ranks = _mean_worths(moves, is_open.shape)
+        elif step.position in self.rankings:
+            ranks = self.rankings[step.position].of(states)
+        else:
             return first_of(is_open)
-        ranks = np.where(is_open, self.rankings[step.position].of(states), -np.inf)
+        ranks = np.where(is_open, ranks, -np.inf)
         return first_of(is_open & (ranks >= ranks.max(axis=0)))
+
+
+def _mean_worths(moves: Sequence[Move], shape: tuple[int, ...]) -> Array:
+    """Of the roll that each option makes, in each state."""
+    table = np.zeros(shape)
+    for move in (move for move in moves if move.action.worths):
+        means = np.einsum("or,o->r", move.chances, np.array(move.action.worths, float))
+        table[move.option, slice(None) if move.rows is None else move.rows] = means
+    return table.round(CHANCE_PLACES)

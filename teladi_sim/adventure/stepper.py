@@ -13,7 +13,7 @@ from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.policies import Policy
 from teladi_sim.adventure.routes import Ending
 from teladi_sim.adventure.states import PLAYED, States, joined
-from teladi_sim.adventure.steps import Queue, Step, Turn, open_options
+from teladi_sim.adventure.steps import Queue, Step, Turn
 from teladi_sim.dice.tally import as_chances
 
 
@@ -58,7 +58,7 @@ class Stepper:
         """The moves that the crew makes, each with its rows."""
         moves = step.moves(states)
         if step.decision:
-            picks = self._policy.picks(step, states, open_options(step, moves, len(states)))
+            picks = self._policy.picks(step, states, moves)
             if np.count_nonzero(picks) > len(states):
                 odds, rows = as_chances(picks.T), np.arange(len(states))
                 states, option = self._method.split(states, odds, rows)

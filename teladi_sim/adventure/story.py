@@ -136,7 +136,7 @@ class _Teller:
             )
         else:
             step.forget(known := self._states.take(None))
-            picks = self._policy.picks(step, known, is_open)[:, 0]
+            picks = self._policy.picks(step, known, moves)[:, 0]
             values = wins = np.full(len(picks), np.nan)
         move = self._pick(moves, picks)
         names = {name: n for n, name in enumerate(step.options) if is_open[n, 0]}

@@ -252,6 +252,28 @@ class TestPastExactReach:
         with pytest.raises(teladi_sim.InputError, match="0 trials gives nothing"):
             teladi_sim.play(traders, trials=0)
 
+    @pytest.mark.parametrize("members", [6, 20])
+    def test_members_who_each_have_their_own_luck_still_spend_it_well(self, members, monkeypatch):
+        """Each has to pass once, and may pay for a second try: 3 in 4."""
+        passes = {"name": "success", "when": "roll == 2", "worth": 1}
+        game = {
+            "name": "Guests",
+            "stats": ["cool"],
+            "creation": {"experience": 1, "cap": 1},
+            "resources": {name: {"start": 1, "each": True} for name in ("luck", "cover")},
+            "abilities": [{"name": "Again", "reroll": True, "cost": {"luck": 1}}],
+            "check": {"dice": "1d2", "outcomes": [passes, {"name": "failure", "worth": 0}]},
+        }
+        sneak = {"kind": "check", "stat": "cool", "rolled_by": "everyone", "failure": {"cover": -1}}
+        crew = [{"name": f"Guest {number}"} for number in range(members)]
+        table = {"name": "Gala", "goal": "cover", "crew": crew, "events": [{"id": "in"} | sneak]}
+        monkeypatch.setattr(counting, "MAX_STATES", 500)
+        monkeypatch.setattr(solver, "_WIDEST", solver._NARROWEST)
+        result = teladi_sim.play(loaded(game, table), trials=4000)
+        goal = result.set_index("measure").loc["goal"]
+        assert "floor" in result.about.headline
+        assert abs(goal["simulated"] - 0.75 * members) < goal["high"] - goal["low"]
+
     def test_another_policy_is_no_floor(self, traders, monkeypatch):
         monkeypatch.setattr(counting, "MAX_STATES", 500)
         assert "floor" not in teladi_sim.play(traders, policy="first", trials=100).about.headline

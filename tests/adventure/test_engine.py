@@ -121,7 +121,7 @@ def test_payouts_conserve_credits_and_goods_stay_within_the_hold(table):
 @pytest.mark.parametrize("impossible", [0, 40], ids=["by comparing", "by searching"])
 @pytest.mark.parametrize("situations", [1, 3])
 def test_draws_have_their_chances_however_small(situations, impossible):
-    """The smallest here is under one lot in 65,536."""
+    """The smallest here is far under one lot in 256."""
     odds = np.array([[0.5, 0, 0.49999, 1e-5], [0, 1, 0, 0], [0.002, 0.001, 0.997, 0]])
     odds = np.pad(odds[:situations], [(0, 0), (impossible, impossible)])
     each, situation = 1_000_000, np.arange(situations).repeat(1_000_000)

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -226,7 +226,8 @@ class _TurnPart(Part):
         if (option, rolls) not in self._actions:
             tried, odds = rolls[0][0], [odds for _, odds in rolls]
             outcomes = [self.turn.attempts.check.outcomes[n] for n in tried.outcome_of.tolist()]
-            self._actions[option, rolls] = self._new_action(option, tried, odds, outcomes)
+            action = self._new_action(option, tried, odds, outcomes)
+            self._actions[option, rolls] = replace(action, worths=[one.worth for one in outcomes])
         return self._actions[option, rolls]
 
     @abstractmethod
