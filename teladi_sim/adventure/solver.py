@@ -105,6 +105,11 @@ class Solver:
             raise TooManyStatesError
         return solving_on(graph).solution(rough=False)
 
+    @property
+    def endings(self) -> set[Ending | None]:
+        """Those that any play, in what it has explored, can come to."""
+        return {end.ending for graph in self._graphs.values() if graph for end in graph.endings}
+
     def roughened(self) -> "Solver":
         return Solver(self.plan, self.progress, self._most_states, rough=True)
 

@@ -46,11 +46,12 @@ def sensitivity(
     moved = [adventure.with_shifts(dict.fromkeys(events, by)) for by in shifts.values()]
     asked, answers = Sampling.of(sampling, int(len(events) <= _MOST_SIMULATED)), []
     plans = [written, *map(planner.plan, moved)]
-    if not asked.trials and (means := one_at_a_time(plans, events, policy, asked.progress)):
+    if not asked.trials and (shifted := one_at_a_time(plans, events, policy, asked.progress)):
+        means, may_be_unfinished = shifted
         won = means.pop("won").clip(0, 1)
         table = pd.DataFrame(chance_columns(won, None, 0) | means)
-        if ledger := enumerated(written, policy).ledger:  # for what must be said of its runs
-            answers = [Played(ledger, None)]
+        if may_be_unfinished and (ledger := enumerated(written, policy).ledger):
+            answers = [Played(ledger, None)]  # to say how often
     else:
         versions = (adventure.with_shifts({one: by}) for one in events for by in shifts.values())
         answers = comparing.compared([written, *map(planner.plan, versions)], sampling, policy)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from teladi_sim.adventure.methods import MAX_WORK
 from teladi_sim.adventure.parts import Apply, Move, Part
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.policies import PolicyName
+from teladi_sim.adventure.routes import Ending
 from teladi_sim.adventure.solution import Solution, is_won
 from teladi_sim.adventure.solver import Solver
 from teladi_sim.adventure.states import CREDITS, Column, States, TooManyStatesError
@@ -37,14 +38,17 @@ _Measure: TypeAlias = Callable[[Layer], Array | float]
 _CHOSEN = Column("during", "version")
 
 
+class Shifted(NamedTuple):
+    means: dict[str, Array]
+    """Of `won`, `profit` and `goal`: for the first plan, and then for it with each event in turn
+    taken from each of the other plans in turn."""
+    may_be_unfinished: bool
+
+
 def one_at_a_time(
     plans: Sequence[Plan], labels: Sequence[str], policy: PolicyName, progress: bool | None
-) -> dict[str, Array] | None:
-    """The exact means of `won`, `profit` and `goal`, or None if they are out of this one's reach.
-
-    Each is for the first plan, and then for it with each of these events in turn taken from each
-    of the other plans in turn.
-    """
+) -> Shifted | None:
+    """None if the exact answer is out of this method's reach."""
     versions = [("", 0), *((label, n) for label in labels for n in range(1, len(plans)))]
     plan, measures = _with_choices(plans, set(labels)), _measures(plans[0])
     try:
@@ -55,7 +59,8 @@ def one_at_a_time(
         return None
     means = dict(zip(measures, np.transpose(rows), strict=True))
     means = {"won": means["won"], "profit": np.zeros(len(rows))} | means
-    return means if all(plan.odds_are_exact for plan in plans) else None
+    shifted = Shifted(means, bool(solver.endings & {Ending.OUT_OF_EVENTS, Ending.TOO_RICH}))
+    return shifted if all(plan.odds_are_exact for plan in plans) else None
 
 
 def _measures(plan: Plan) -> dict[str, _Measure]:
