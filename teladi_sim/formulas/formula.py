@@ -28,7 +28,10 @@ class Formula:
         self.typed = typed
         self.text = typed.strip() if isinstance(typed, str) else _written(typed)
         with at(quoted(self.text)):
-            self.steps = steps = Steps(parse(self.text))
+            syntax = parse(self.text)
+            self.steps = steps = Steps(syntax)
+        self.size = len(syntax.leaves)
+        """How many names and numbers it has, as a measure of the work that it takes."""
         self.highest = frozenset(steps.extremes["highest"])
         self.lowest = frozenset(steps.extremes["lowest"])
         plain = frozenset(steps.plain).union(*(count.names for count in steps.counts))

@@ -1,6 +1,7 @@
 """The check: named rolls, read by formulas into outcomes. It is the same for every game."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -22,9 +23,11 @@ from teladi_sim.game.rolls import (
     handfuls,
     in_cases,
     pools,
+    some_falls,
+    work_to_count,
 )
 from teladi_sim.inputs.errors import InputError, at, quoted
-from teladi_sim.inputs.names import fold
+from teladi_sim.inputs.names import fold, listed
 
 MAX_WORK = 10**9
 """Falls of the dice times the cases that they are read for: a few seconds."""
@@ -35,6 +38,9 @@ GRADES: tuple[Grade, ...] = ("success", "partial", "failure")
 SUCCESS, PARTIAL, FAILURE = range(3)
 
 _BATCH = 1 << 18
+_USUAL_SIZE = 20  # names and numbers. Longer formulas count as so much more work
+_ROUGH_FALLS = 50_000
+_GLANCE = 1_000  # falls
 _MOST_READ_IN_FULL = 64  # with more falls, searching for each threshold is quicker
 
 
@@ -170,14 +176,20 @@ class Check:
             return self
         return replace(self, rolls=tuple(new.get(roll.name, roll) for roll in self.rolls))
 
-    def chances(self, stat: Any, difficulty: Any = 0, tries: int = 1) -> Array:
-        """The chance of each outcome, along a new last axis."""
+    def chances(
+        self, stat: Any, difficulty: Any = 0, tries: int = 1, *, roughly: bool = False
+    ) -> Array:
+        """The chance of each outcome, along a new last axis.
+
+        `roughly` reads only a sample of the falls, where there are very many.
+        """
         known, shape = self._known(stat, difficulty)
-        chances = np.empty((int(np.prod(shape)), len(self.outcomes)))
+        chances = np.empty((math.prod(shape), len(self.outcomes)))
+        fall = self._some_falls if roughly else every_fall
         with at(self.place):
-            for handful, cases in self._handfuls(known, len(chances)):
+            for handful, cases in self._affordable_handfuls(known, len(chances), fall):
                 some = known if cases.size == len(chances) else in_cases(known, cases)
-                weights = self._weights(handful, every_fall(handful), some, cases.size)
+                weights = self._weights(handful, fall(handful), some, cases.size)
                 chances[cases] = kept(weights, tries)
         return chances.reshape(*shape, len(self.outcomes))
 
@@ -185,11 +197,14 @@ class Check:
         """What is rolled, with the flat positions in the arguments for which it is that."""
         known, shape = self._known(stat, difficulty)
         with at(self.place):
-            return list(self._handfuls(known, int(np.prod(shape))))
+            return list(handfuls(self.rolls, self.formulas, known, math.prod(shape)))
 
     def is_exact(self, stat: Any, difficulty: Any = 0) -> bool:
         """False if some dice are too many to count, so that `chances` comes from a sample."""
-        return all(every_fall(dice).is_exact for dice, _ in self.handfuls(stat, difficulty))
+        known, shape = self._known(stat, difficulty)
+        with at(self.place):
+            rolled = self._affordable_handfuls(known, math.prod(shape), every_fall)
+            return all(every_fall(handful).is_exact for handful, _ in rolled)
 
     def sorted_into_outcomes(
         self, handful: Handful, stat: Any, difficulty: Any, tally: Tally
@@ -198,7 +213,7 @@ class Check:
         known, shape = self._known(stat, difficulty)
         with at(self.place):
             falls = Falls((tally.results,), tally.weights)
-            return self._weights(handful, falls, known, int(np.prod(shape)))
+            return self._weights(handful, falls, known, math.prod(shape))
 
     def roll(self, stat: Any, difficulty: Any = 0, tries: int = 1) -> Roll:
         """The roll whose result is the outcome's position, for one stat and difficulty."""
@@ -274,8 +289,37 @@ class Check:
                 known[name] = known[name].broadcast_to(shape).reshape((-1, 1))
         return known, shape
 
-    def _handfuls(self, known: Scope, cases: int) -> Iterator[tuple[Handful, Array]]:
-        return handfuls(self.rolls, self.formulas, known, cases)
+    def _affordable_handfuls(
+        self, known: Scope, cases: int, fall: Callable[[Handful], Falls]
+    ) -> list[tuple[Handful, Array]]:
+        """Too much work is refused before it is done: the middle handful stands for them all."""
+        rolled = list(handfuls(self.rolls, self.formulas, known, cases))
+        middle, others = rolled[len(rolled) // 2][0], len(rolled) - 1
+        if others and others * work_to_count(middle) > MAX_WORK:
+            raise InputError(
+                f"it rolls {len(rolled):,} different handfuls of dice, such as "
+                f"{listed(noted.text for noted in middle)}, and counting how they can fall is "
+                f"over the limit of {MAX_WORK:,} steps. Roll fewer dice, or narrow its difficulties"
+            )
+        self._require_readable(fall(middle), cases)
+        return rolled
+
+    def _some_falls(self, handful: Handful) -> Falls:
+        return some_falls(handful, math.ceil(_ROUGH_FALLS / self._length))
+
+    def _require_readable(self, falls: Falls, cases: int) -> None:
+        limit = int(MAX_WORK / self._length)
+        if not self.rises and falls.weights.size * cases > limit:
+            raise InputError(
+                f"its dice can fall in {falls.weights.size:,} ways, and reading those for "
+                f"{cases:,} stats and difficulties is over the limit of {limit:,}"
+                f"{' for formulas this long' * (self._length > 1)}. Narrow its difficulties"
+            )
+
+    @cached_property
+    def _length(self) -> float:
+        """Of its formulas, as a multiple of the usual."""
+        return max(sum(one.size for one in self.formulas) / _USUAL_SIZE, 1)
 
     def _one_case(
         self, stat: Any, difficulty: Any, readers: Sequence[Formula]
@@ -289,11 +333,10 @@ class Check:
         size = falls.weights.size
         if self.rises and size > _MOST_READ_IN_FULL:
             return self._weights_by_threshold(handful, falls, known, cases)
-        if size * cases > MAX_WORK:
-            raise InputError(
-                f"its dice can fall in {size:,} ways, and reading those for {cases:,} stats and "
-                f"difficulties is over the limit of {MAX_WORK:,}. Narrow its difficulties"
-            )
+        self._require_readable(falls, cases)
+        if size * cases > _BATCH:  # a number that outgrows the limit is slow, so look for one first
+            few = [results[:: -(size // _GLANCE + 1)] for results in falls.results]
+            self.judged(in_cases(known, [0, -1]) | pools(handful, few), (2, few[0].size))
         seen, weights = pools(handful, falls.results), np.empty((cases, len(self.outcomes)))
         for first in range(0, cases, rows := max(_BATCH // size, 1)):
             batch = slice(first, first + rows)

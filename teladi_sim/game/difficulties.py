@@ -126,10 +126,10 @@ def _where_odds_move(check: Check, stats: Rational, low: int, high: int) -> tupl
     spacing = -(-(high - low) // _PROBES)
     tried = np.arange(low // spacing, high // spacing + 1) * spacing
     try:
-        chances = check.chances(stats, tried)
+        chances = check.chances(stats, tried, roughly=True)
     except InputError:  # as when the difficulty is a divisor, or a number of sides
         spacing, tried = 1, np.arange(1, _PROBES // 10 + 1)
-        chances = check.chances(stats, tried)
+        chances = check.chances(stats, tried, roughly=True)
     from_easiest, from_hardest = (abs(chances - chances[:, [end]]).max(axis=2) for end in (0, -1))
     moving = [np.flatnonzero(gaps.max(axis=0) > _RARE) for gaps in (from_easiest, from_hardest)]
     if not moving[0].size:

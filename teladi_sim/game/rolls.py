@@ -11,7 +11,8 @@ import numpy as np
 from teladi_sim.dice import notation
 from teladi_sim.dice.exact import exact
 from teladi_sim.dice.hands import Reading, hand
-from teladi_sim.dice.rolls import Array, Roll
+from teladi_sim.dice.rolls import Array, Roll, dice_in
+from teladi_sim.dice.tally import as_chances
 from teladi_sim.dice.trials import sample
 from teladi_sim.estimate.odds import STAND_IN_TRIALS, odds
 from teladi_sim.estimate.sampling import DEFAULT_SEED, stream
@@ -20,8 +21,10 @@ from teladi_sim.formulas.rational import Rational
 from teladi_sim.inputs.errors import InputError, at, quoted
 
 MAX_ROLLS_NAMED = 10
+MAX_HANDFULS = 2_500
 
 _MOST_FALLS = 1_000_000  # past this, listing every combination costs more than a sample does
+_LISTING = 10  # the work of listing a fall, beside that of its dice
 
 Groups: TypeAlias = tuple[tuple[int, ...], ...]
 
@@ -110,6 +113,23 @@ def every_fall(handful: Handful) -> Falls:
     )
 
 
+def some_falls(handful: Handful, most: int) -> Falls:
+    """Every fall or, where they are too many, so many drawn from them."""
+    falls = every_fall(handful)
+    if falls.weights.size <= most:
+        return falls
+    drawn = stream(DEFAULT_SEED, "falls").choice(
+        falls.weights.size, most, p=as_chances(falls.weights)
+    )
+    return Falls(tuple(results[drawn] for results in falls.results), np.ones(most), is_exact=False)
+
+
+def work_to_count(handful: Handful) -> int:
+    """Roughly what `every_fall` takes, where reading one fall is 1."""
+    falls, dice = every_fall(handful), sum(dice_in(noted.roll) for noted in handful)
+    return (falls.weights.size if falls.is_exact else STAND_IN_TRIALS) * (dice + _LISTING)
+
+
 def handfuls(
     rolls: Sequence[NamedRoll], formulas: Sequence[Formula], known: Scope, cases: int
 ) -> Iterator[tuple[Handful, Array]]:
@@ -152,8 +172,11 @@ def in_cases(known: Scope, cases: Any) -> dict[str, Any]:
 
 def read_through(names: Collection[str], scope: Scope) -> set[str]:
     """These names, and those that the `let` names among them stand on."""
-    inner = (scope[name].formula.names for name in names if isinstance(scope.get(name), Lazy))
-    return set(names).union(*(read_through(more, scope) for more in inner))
+    read = set(names)
+    for name, value in reversed(list(scope.items())):  # each stands only on those before it
+        if name in read and isinstance(value, Lazy):
+            read |= value.formula.names
+    return read
 
 
 def _sizes(roll: NamedRoll, known: Scope) -> list[Array]:
@@ -181,9 +204,15 @@ def _alike(columns: Sequence[Array], cases: Array) -> Iterator[tuple[Array, Arra
         yield np.concatenate([np.empty(0, int), *(column[0] for column in rows)]), cases
         return
     table = np.hstack([np.broadcast_to(column, (cases.size, column.shape[1])) for column in rows])
-    distinct, index = np.unique(table, axis=0, return_inverse=True)
-    for number, row in enumerate(distinct):
-        yield row, cases[index.ravel() == number]
+    order = np.lexsort(table.T[::-1]) if table.size else np.arange(cases.size)
+    starts = np.flatnonzero(np.diff(table[order], axis=0).any(axis=1)) + 1
+    if starts.size >= MAX_HANDFULS:
+        raise InputError(
+            f"it rolls {starts.size + 1:,} different handfuls of dice at these stats and "
+            f"difficulties, over the limit of {MAX_HANDFULS:,}. Narrow its difficulties"
+        )
+    for alike in np.split(order, starts):
+        yield table[alike[0]], cases[alike]
 
 
 def _faces_passing(
