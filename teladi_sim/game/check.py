@@ -1,7 +1,7 @@
 """The check: named rolls, read by formulas into outcomes. It is the same for every game."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -53,6 +53,10 @@ class Outcome:
     effect: tuple[tuple[str, Amount], ...] = ()
     """What it adds to each resource, in every event."""
 
+    @classmethod
+    def of(cls, name: str, worth: float, when: str | None = None) -> Self:
+        return cls(name, fraction(worth), None if when is None else formula(when))
+
     @property
     def counts_as(self) -> Grade:
         """For an event that does not know this outcome by name."""
@@ -99,23 +103,10 @@ class Check:
     """How messages name it."""
 
     @classmethod
-    def of(
-        cls,
-        dice: str | Mapping[str, str],
-        outcomes: Sequence[Mapping[str, Any]],
-        let: Mapping[str, str] | None = None,
-        **details: Any,
-    ) -> Self:
+    def of(cls, dice: str | Mapping[str, str], outcomes: Iterable[Outcome], **let: str) -> Self:
         """A check in a file's own terms, for rules that are already known to be sound."""
-        return cls(
-            named_rolls(dice),
-            tuple(
-                Outcome(one["name"], fraction(one["worth"]), _formula_or_none(one.get("when")))
-                for one in outcomes
-            ),
-            tuple((identifier(name), formula(text)) for name, text in (let or {}).items()),
-            **details,
-        )
+        named = tuple((name, formula(text)) for name, text in let.items())
+        return cls(named_rolls(dice), tuple(outcomes), named)
 
     def __hash__(self) -> int:
         return self._hash
@@ -391,8 +382,13 @@ def named_rolls(dice: str | Mapping[str, str]) -> tuple[NamedRoll, ...]:
     return tuple(NamedRoll.of(identifier(name), text) for name, text in by_name.items())
 
 
-def _formula_or_none(text: str | None) -> Formula | None:
-    return None if text is None else formula(text)
+def thresholds(rows: Mapping[int, tuple[str, float]], provided: str = "") -> list[Outcome]:
+    """A table, as outcomes. It has a name and a worth by the lowest `value` that gives them.
+
+    A value between two rows takes the lower. The caller adds the outcome for one below them all.
+    """
+    also = f" and {provided}" if provided else ""
+    return [Outcome.of(*rows[n], f"value >= {n}{also}") for n in sorted(rows, reverse=True)]
 
 
 def kept(weights: Array, tries: int) -> Array:

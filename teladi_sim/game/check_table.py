@@ -1,13 +1,12 @@
 """A check as a file writes it: by its outcomes' formulas, or by `ties` and `partial`."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from teladi_sim.dice.notation import DiceWithFormulas
-from teladi_sim.formulas.formula import Formula, FormulaField, formula, identifier
+from teladi_sim.formulas.formula import Formula, FormulaField, identifier
 from teladi_sim.formulas.rational import fraction
 from teladi_sim.game.check import Check, Outcome, named_rolls
 from teladi_sim.game.difficulties import DifficultyRange
@@ -159,7 +158,7 @@ def _over_difficulty(
         str(partial), f"> difficulty - {partial}"
     )
     return (
-        Outcome("success", Fraction(1), formula(f"{roll} + stat {beats} difficulty")),
-        Outcome("partial", fraction(partial_worth), formula(f"{roll} + stat {near}")),
-        Outcome("failure", Fraction(0)),
+        Outcome.of("success", 1, f"{roll} + stat {beats} difficulty"),
+        Outcome.of("partial", partial_worth, f"{roll} + stat {near}"),
+        Outcome.of("failure", 0),
     )

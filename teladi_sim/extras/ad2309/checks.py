@@ -4,9 +4,9 @@ A check's `stat` is the skill with every modifier but stress. Stress is the only
 in actions and maneuvers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from teladi_sim.dice.rolls import Array, Roll
 from teladi_sim.dice.tally import Tally
 from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.ad2309.ruleset import Ad2309Rules, Maneuver, Stress
-from teladi_sim.game.check import Check
+from teladi_sim.game.check import Check, Outcome, thresholds
 
 SUCCESS, FAILURE, FUMBLE = range(3)
 MANEUVER_OUTCOMES = DONE, PARTLY_DONE, FAILED, FUMBLED = "done", "partly done", "failed", "fumble"
@@ -29,7 +29,7 @@ def stress_dice(level: Stress) -> Roll:
 
 
 def _under_stress(
-    rules: Ad2309Rules, stress: str, needed: int, outcomes: Sequence[dict[str, Any]], **dice: str
+    rules: Ad2309Rules, stress: str, needed: int, outcomes: Sequence[Outcome], **dice: str
 ) -> Check:
     """Its outcomes may read `value` and `fumbled`. From `needed` up, a value would succeed."""
     level = rules.stress[stress]
@@ -39,22 +39,20 @@ def _under_stress(
     fumbled = "0" if level.fumble is None else f"stress <= {level.fumble}"
     if rules.action.fumble == "if-failed":
         fumbled += f" and value < {needed}"
-    let = {"value": " + ".join(["stat", *dice, added]), "fumbled": fumbled}
-    return Check.of({**dice, "stress": level.dice or "0"}, outcomes, let)
+    value = " + ".join(["stat", *dice, added])
+    return Check.of({**dice, "stress": level.dice or "0"}, outcomes, value=value, fumbled=fumbled)
 
 
-def _from(lowest: int, name: str, worth: float) -> dict[str, Any]:
-    return {"name": name, "when": f"value >= {lowest} and not fumbled", "worth": worth}
-
-
-def _or_else(failure: str) -> list[dict[str, Any]]:
-    return [{"name": failure, "when": "not fumbled", "worth": 0}, {"name": FUMBLED, "worth": 0}]
+def _unless_fumbled(rows: Mapping[int, tuple[str, float]], failure: str) -> list[Outcome]:
+    sound = "not fumbled"
+    return [*thresholds(rows, sound), Outcome.of(failure, 0, sound), Outcome.of(FUMBLED, 0)]
 
 
 @lru_cache(maxsize=256)
 def action_check(rules: Ad2309Rules, stress: str) -> Check:
     needed = rules.action.needed
-    return _under_stress(rules, stress, needed, [_from(needed, "success", 1), *_or_else("failure")])
+    outcomes = _unless_fumbled({needed: ("success", 1)}, "failure")
+    return _under_stress(rules, stress, needed, outcomes)
 
 
 def action_chances(rules: Ad2309Rules, stress: str, values: Array | int) -> Array:
@@ -83,10 +81,11 @@ def outcome_weights(check: Check, values: Array, dice: Tally) -> Array:
 def attack_check(rules: Ad2309Rules, stress: str) -> Check:
     """Whether an attack hits where it is aimed. A fumbled one deviates."""
     attack = rules.attack
-    outcomes = [_from(attack.needed, "on target", 1), {"name": "deviates", "worth": 0}]
+    on_target = thresholds({attack.needed: ("on target", 1)}, "not fumbled")
+    outcomes = [*on_target, Outcome.of("deviates", 0)]
     if attack.stress == "added":
         return _under_stress(rules, stress, attack.needed, outcomes, roll=attack.dice)
-    return Check.of(attack.dice, outcomes, {"value": "stat + roll", "fumbled": "0"})
+    return Check.of(attack.dice, outcomes, value="stat + roll", fumbled="0")
 
 
 class Row(NamedTuple):
@@ -112,13 +111,13 @@ def maneuver_rows(maneuver: Maneuver) -> list[Row]:
 @lru_cache(maxsize=256)
 def maneuver_check(rules: Ad2309Rules, stress: str) -> Check:
     """Its `stat` includes the time frame's modifier."""
-    table = [
-        _from(row.lowest, f"{row.outcome} from {row.lowest}", row.progress)
+    table = {
+        row.lowest: (f"{row.outcome} from {row.lowest}", row.progress)
         for row in maneuver_rows(rules.maneuver)
         if row.lowest is not None
-    ]
+    }
     needed = min(map(int, rules.maneuver.done))
-    return _under_stress(rules, stress, needed, [*table, *_or_else(FAILED)])
+    return _under_stress(rules, stress, needed, _unless_fumbled(table, FAILED))
 
 
 class Prospect(NamedTuple):

@@ -1,4 +1,4 @@
-"""Negotiation: dice + stat looked up in the table, and the second roll that an ability gives."""
+"""Negotiation: a `Check` whose outcomes are the table's rows, and an ability's second roll."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,10 +13,10 @@ from teladi_sim.dice.rolls import Apply, Array, Roll
 from teladi_sim.dice.tally import ROUNDING
 from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.teladi.ruleset import Negotiation
-from teladi_sim.formulas.formula import formula
 from teladi_sim.formulas.rational import Rational, maximum
 from teladi_sim.game.ability import ROUNDED
 from teladi_sim.game.character import Build, Character, specialist
+from teladi_sim.game.check import Check, Outcome, thresholds
 from teladi_sim.game.ruleset import Game
 
 Side: TypeAlias = Literal["buy", "sell"]
@@ -52,30 +52,37 @@ def negotiates_twice(character: Character) -> bool:
 
 
 @lru_cache(maxsize=64)
+def roles_that_haggle_twice(rules: Game) -> tuple[str, ...]:
+    return tuple(r for r in rules.roles if negotiates_twice(specialist(rules, Build(role=r))))
+
+
 def someone_haggles_twice(rules: Game) -> bool:
-    return any(negotiates_twice(specialist(rules, Build(role=role))) for role in rules.roles)
+    return bool(roles_that_haggle_twice(rules))
+
+
+@lru_cache(maxsize=64)
+def _as_check(negotiation: Negotiation) -> Check:
+    """Each outcome is worth its gain. There is one more for totals beyond each end of the table."""
+    first, last = negotiation.table[0], negotiation.table[-1]
+    below, above = (first.gain, last.gain) if negotiation.outside == "clamp" else (0, 0)
+    rows = {row.lowest: (str(row), row.gain) for row in negotiation.table}
+    outcomes = thresholds(rows | {last.highest + 1: ("above the table", above)})
+    return Check.of(
+        negotiation.dice,
+        [*outcomes, Outcome.of("below the table", below)],
+        value=ROUNDED[negotiation.fractions].format("roll + stat"),
+    )
 
 
 def table_total(negotiation: Negotiation, dice: Any, value: Any) -> Array:
     """The whole number that is looked up in the table."""
-    rounded = formula(ROUNDED[negotiation.fractions].format("roll + stat"))
-    return rounded.evaluate({"roll": dice, "stat": value}).floor()
+    total = dict(_as_check(negotiation).let)["value"]
+    return total.evaluate({"roll": dice, "stat": value}).floor()
 
 
 def table_gain(negotiation: Negotiation, totals: Array) -> Array:
-    return _gains_by_row(negotiation)[_row(negotiation, totals)]
-
-
-def _row(negotiation: Negotiation, totals: Array) -> Array:
-    """Rows are thresholds, counted from 1. A total between two of them takes the lower."""
-    table = negotiation.table
-    return np.searchsorted([*(row.lowest for row in table), table[-1].highest + 1], totals, "right")
-
-
-def _gains_by_row(negotiation: Negotiation) -> Array:
-    """With one more for totals below the table, and one for those above it."""
-    gains = [row.gain for row in negotiation.table]
-    return np.pad(gains, 1, "edge" if negotiation.outside == "clamp" else "constant")
+    check = _as_check(negotiation)
+    return check.worths[check.judged({"value": totals}, totals.shape)]
 
 
 def both_gains(negotiation: Negotiation, side: Side, first: Rational, second: Rational) -> Rational:
@@ -104,15 +111,11 @@ def haggle(negotiation: Negotiation, value: Fraction, *, twice: bool, side: Side
 
 @lru_cache(maxsize=1024)
 def _one_roll(negotiation: Negotiation, value: Fraction) -> Haggle:
-    row = Apply(partial(_row_rolled, negotiation, value), (parse(negotiation.dice),))
-    by_row = _gains_by_row(negotiation)
+    check = _as_check(negotiation)
+    row, by_row = check.roll(value), check.worths
     gains = np.unique(by_row[ways.results] if (ways := exact(row)) else by_row)
     positions = gains.searchsorted(by_row)
     return Haggle(Rational.of(gains), Apply(partial(_looked_up, positions), (row,)))
-
-
-def _row_rolled(negotiation: Negotiation, value: Fraction, dice: Array) -> Array:
-    return _row(negotiation, table_total(negotiation, dice, value))
 
 
 def _looked_up(table: Array, *positions: Array) -> Array:

@@ -2,13 +2,13 @@
 
 from teladi_sim.balance.checks.reach import reachable, up_to_cap
 from teladi_sim.estimate.sampling import SamplingOptions
-from teladi_sim.extras.teladi.negotiation import negotiates_twice
+from teladi_sim.extras.teladi.negotiation import roles_that_haggle_twice
 from teladi_sim.extras.teladi.questions.board import board
 from teladi_sim.extras.teladi.questions.trade import negotiate
 from teladi_sim.extras.teladi.questions.votes import vote
 from teladi_sim.extras.teladi.ruleset import TeladiRules
 from teladi_sim.formulas.rational import Rational
-from teladi_sim.game.character import Build, all_builds, specialist
+from teladi_sim.game.character import all_builds
 from teladi_sim.results.result import Result
 
 _MOST_VALUES = 10
@@ -20,11 +20,10 @@ def trial_rolls(
     """`checks` is a sweep, which takes too long to make twice."""
     rolled = {"checks": [checks]}
     if rules.negotiation:
-        hagglers = [r for r in rules.roles if negotiates_twice(specialist(rules, Build(role=r)))]
         rolled["negotiations"] = [
             negotiate(value=value, role=role, rules=rules, **sampling)
             for value in _some(reachable(rules, rules.negotiation.stat))
-            for role in [None, *hagglers[:1]]
+            for role in [None, *roles_that_haggle_twice(rules)[:1]]
         ]
     if rules.vote:
         rolled["votes"] = [
