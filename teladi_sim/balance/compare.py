@@ -1,17 +1,21 @@
 """What did an edit change?"""
 
 import math
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from teladi_sim.balance.audit import audited_keys, findings
-from teladi_sim.balance.checks.changes import largest_moves
-from teladi_sim.balance.checks.maps import map_of
+from teladi_sim.balance.checks.maps import OddsMap, map_of
+from teladi_sim.balance.checks.wording import amount
 from teladi_sim.balance.findings import Finding, by_cause, mended_and_created
 from teladi_sim.balance.strength import findings as strength
+from teladi_sim.dice.tally import CHANCE_PLACES
 from teladi_sim.estimate.odds import stand_in_luck
 from teladi_sim.game.loading import Rules, load_rules, rules_for
 from teladi_sim.game.ruleset import Game
+from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.names import listed
 from teladi_sim.inputs.ruleset import Ruleset, overlaps
 from teladi_sim.inputs.tables import join_key, split_key
@@ -72,7 +76,7 @@ def compare(before: Rules, after: Rules) -> Result:
         )
     odds = []
     if isinstance(old, Game) and isinstance(new, Game):
-        odds = list(largest_moves(old, new, noise and stand_in_luck(map_of(old).chances.size)))
+        odds = list(_largest_moves(old, new, noise and stand_in_luck(map_of(old).chances.size)))
     keys = (*watched.KEYS, *audited_keys(old), *audited_keys(new))
     measured = [split_key(key) for key in watched.KEYS]
     edited = (edit.key for edit in new.edits_from(old))
@@ -105,6 +109,29 @@ def compare(before: Rules, after: Rules) -> Result:
     )
     table = pd.DataFrame(rows, columns=_COLUMNS).astype({"before": float, "after": float})
     return Result.of(table, about)
+
+
+def _largest_moves(old: Game, new: Game, noise: float) -> Iterator[str]:
+    """A sentence for each check whose odds moved, at the stats and difficulties that it had."""
+    for name in (name for name in old.every_check if name in new.every_check):
+        was = map_of(old, name)
+        now = OddsMap(new.check_named(name), was.stats, was.difficulties)
+        shared = [outcome for outcome in was.check.names if outcome in now.check.names]
+        try:
+            before, after = (
+                odds.chances[..., [odds.check.names.index(outcome) for outcome in shared]]
+                for odds in (was, now)
+            )
+        except InputError:  # the new check has no dice for a stat that is gone
+            continue
+        moves = abs(after - before).round(CHANCE_PLACES)
+        if moves.max(initial=0) > noise:
+            row, column, outcome = cell = np.unravel_index(moves.argmax(), moves.shape)
+            yield (
+                f"In {name or 'a check'}, the odds move most at a stat of "
+                f"{amount(was.stats[row].item())}{was.against(column)}: {shared[outcome]} goes "
+                f"from {units.chance(before[cell])} to {units.chance(after[cell])}."
+            )
 
 
 def _under_new_names(old: Game, new: Game) -> tuple[Game, list[str]]:

@@ -1,13 +1,17 @@
 """Rulesets that differ a little from one at hand: to test an assumption, or to try out a fix."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
+from teladi_sim.game.check_table import DEFAULT_READINGS
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.ruleset import Ruleset
 from teladi_sim.inputs.tables import Key, join_key, split_key
 
 RulesT = TypeVar("RulesT", bound=Ruleset)
+Change: TypeAlias = Callable[[Any], Any]
+
+_MARGIN = 1.0  # among the readings of a partial, one margin stands for all
 
 
 def varied(rules: RulesT, changes: Mapping[str, Any]) -> RulesT | None:
@@ -25,13 +29,35 @@ def first_that_works(
     return next((fix for fix in fixes if (fixed := varied(rules, fix)) and works(fixed)), {})
 
 
-def word_choices(rules: Ruleset, key: str) -> tuple[str, ...]:
-    """The words that the key may be set to, such as the readings of a rule."""
-    *tables, name = split_key(key)
-    table: Any = rules
-    for step in tables:
-        table = getattr(table, step)
-    return tuple(_words(type(table).model_fields[name].annotation))
+def reading(rules: Ruleset, key: str) -> Any:
+    """How a rule that can be read in several ways is read. The key is `table.name`."""
+    table, name = split_key(key)
+    value = getattr(getattr(rules, table), name)
+    return DEFAULT_READINGS[name] if value is None else value
+
+
+def possible_readings(rules: Ruleset, key: str) -> tuple[Any, ...]:
+    table, name = split_key(key)
+    words = _words(type(getattr(rules, table)).model_fields[name].annotation)
+    return (*words, *[_MARGIN] * (key == "check.partial"))
+
+
+def read_otherwise(rules: RulesT, key: str) -> dict[Any, RulesT]:
+    """A variant for each other reading of the rule that the ruleset can take."""
+    others = (one for one in possible_readings(rules, key) if one != reading(rules, key))
+    return {one: variant for one in others if (variant := varied(rules, {key: one}))}
+
+
+def assumed_otherwise(rules: RulesT, pattern: str, change: Change | None) -> RulesT | None:
+    """With the change made to each assumed value that matches. None takes a rule's other reading.
+
+    In the pattern a star is any name, and a bar parts names.
+    """
+    matching = ((join_key(key), value) for key, value in _matching(rules.as_table(), pattern))
+    assumed = {key: value for key, value in matching if rules.assumed_among(key)}
+    if change is None:
+        return next((one for key in assumed for one in read_otherwise(rules, key).values()), None)
+    return varied(rules, {key: new for key, old in assumed.items() if (new := change(old)) != old})
 
 
 def _words(annotation: Any) -> Iterator[str]:
@@ -42,14 +68,9 @@ def _words(annotation: Any) -> Iterator[str]:
             yield from _words(member)
 
 
-def assumed_values(rules: Ruleset, pattern: str) -> dict[str, Any]:
-    """By dotted key, those that match. In the pattern a star is any name, and a bar parts names."""
-    matching = _matching(rules.as_table(), pattern.split("."))
-    return {join_key(key): value for key, value in matching if rules.assumed_among(join_key(key))}
-
-
-def _matching(table: Mapping[str, Any], steps: list[str]) -> Iterator[tuple[Key, Any]]:
+def _matching(table: Mapping[str, Any], pattern: str) -> Iterator[tuple[Key, Any]]:
+    names, _, rest = pattern.partition(".")
     for name, value in table.items():
-        if steps[0] == "*" or name in steps[0].split("|"):
-            inner = _matching(value, steps[1:]) if steps[1:] else [((), value)]
+        if names == "*" or name in names.split("|"):
+            inner = _matching(value, rest) if rest else [((), value)]
             yield from (((name, *key), leaf) for key, leaf in inner)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from teladi_sim.balance.checks.wording import stat_name
+from teladi_sim.balance.variations import possible_readings, reading
 from teladi_sim.game.check_table import DEFAULT_READINGS
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, quoted
@@ -18,22 +19,6 @@ from teladi_sim.widgets.form import Form
 from teladi_sim.widgets.game import RulesCopy
 
 _MODIFIER_RANGE = 3
-_IN_WORDS = {
-    "fail": "no",
-    "succeed": "yes",
-    "floor": "above the whole number below",
-    "floor-inclusive": "from the whole number below",
-    "down": "rounded down",
-    "nearest": "rounded to the nearest",
-    "up": "rounded up",
-    "clamp": "the nearest row",
-    "no-change": "no change of price",
-    "add": "they add up",
-    "compound": "one after the other",
-    "best": "the better one counts",
-    "sum": "they add up",
-    "highest": "the strongest decides",
-}
 
 
 @dataclass(frozen=True)
@@ -80,14 +65,17 @@ class Editor:
         if own is None:
             return
         for key in own.open_readings(self.rules, under):
-            now = own.current(self.rules, key)
-            options = dict.fromkeys([*own.choices(self.rules, key), now])
+            now = reading(self.rules, key)
+            options = dict.fromkeys([*possible_readings(self.rules, key), now])
             write = partial(self.game.set, split_key(key))
-            self.form.choice(own.READINGS[key], options, now, _reading_name, write)
+            self.form.choice(own.READINGS[key], options, now, own.in_words, write)
 
-    def spread(self) -> None:
-        if self.game.get(("trade",)):
-            self._number("A ware resells below its price by, %", ("trade", "spread"), 0, 50, 0.5)
+    def open_numbers(self) -> None:
+        """A slider for each number that the game's text leaves open."""
+        own = extension(self.rules, "readings")
+        for key, (label, *scale) in own.NUMBERS.items() if own else ():
+            if self.game.get(key) is not None:
+                self._number(label, key, *scale)
 
     def numbers(self) -> None:
         step = self.rules.creation.step or 0.5
@@ -98,7 +86,7 @@ class Editor:
         if self.rules.lose_when:
             self._text("The crew loses when", ("lose_when",))
         self._number("Players in a crew", ("strength", "crew_size"), 1, 6, 1)
-        self.spread()
+        self.open_numbers()
         self.form.text("Any other key, as in strength.tolerance = 3%", write=self._set_any)
 
     def set_in_row(self, key: Key, row: int, name: str, value: Any) -> None:
@@ -177,9 +165,3 @@ def chosen_check(form: Form, rules: Game) -> str | None:
 
 def with_key(table: Table, name: str, value: Any) -> Table:
     return {key: entry for key, entry in (table | {name: value}).items() if entry is not None}
-
-
-def _reading_name(value: str | float) -> str:
-    if isinstance(value, str):
-        return _IN_WORDS.get(value, value)
-    return f"those short by less than {units.number(value)}"

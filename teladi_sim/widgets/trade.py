@@ -47,7 +47,7 @@ def trade_loop_panel(rules: AnyRules = None) -> Panel:
     def draw(form: Form) -> Iterator[views.View]:
         game.value.part("negotiation")
         editor = Editor(form, game)
-        editor.spread()
+        editor.open_numbers()
         trips = form.number("Round trips", 10, 1, 30, 1)
         editor.readings("negotiation.second_roll")
         saving.undo_controls(form, game)

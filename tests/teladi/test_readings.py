@@ -3,7 +3,8 @@
 import pytest
 
 import teladi_sim
-from teladi_sim.extras.teladi.readings import flips
+from teladi_sim.balance.variations import read_otherwise
+from teladi_sim.extras.teladi.readings import open_readings
 
 DRAFT = teladi_sim.load_rules()
 OUTCOMES = [{"name": "hit", "when": "roll + stat > 6", "worth": 1}, {"name": "miss", "worth": 0}]
@@ -32,10 +33,10 @@ def test_every_reading_is_flipped_with_the_verdicts_that_hang_on_it():
 
 def test_only_the_rules_that_a_game_has_are_flipped():
     own_check = DRAFT.changed({"check.outcomes": OUTCOMES, "remove": ["vote"]})
-    assert {flip.key.partition(".")[0] for flip in flips(own_check)} == {"negotiation", "repair"}
+    assert {key.partition(".")[0] for key in open_readings(own_check)} == {"negotiation", "repair"}
 
 
 def test_a_reading_that_the_ruleset_cannot_take_is_left_out():
     table = [{"from": 1, "to": 10, "gain": 60}]
     rules = DRAFT.changed({"negotiation": {"second_roll": "best", "table": table}})
-    assert [flip.value for flip in flips(rules, "negotiation.second_roll")] == ["compound"]
+    assert list(read_otherwise(rules, "negotiation.second_roll")) == ["compound"]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
+from fractions import Fraction
 from itertools import pairwise
 from typing import Unpack
 
@@ -18,14 +19,14 @@ from teladi_sim.adventure.policies import PolicyName, policy_named
 from teladi_sim.adventure.routes import Ending
 from teladi_sim.balance.adventures import comparing, estimates
 from teladi_sim.balance.adventures.sensitivity import difficulties_of
-from teladi_sim.dice.tally import CHANCE_PLACES
+from teladi_sim.balance.nearest import nearest
 from teladi_sim.estimate.sampling import SamplingOptions
+from teladi_sim.formulas.rational import fraction
 from teladi_sim.game.loading import Rules
 from teladi_sim.game.resources import CREDITS, MAX_RESOURCE, Resource
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.names import listed, pick
-from teladi_sim.inputs.numbers import PLACES
 from teladi_sim.results import units
 from teladi_sim.results.charts import Lines
 from teladi_sim.results.result import About, Result, best_known
@@ -81,21 +82,20 @@ def tuned(
     axis = column if vary is None else f"{vary} at the start"
     table = table.join(comparing.win_table(written, answers))
     chances = best_known(table)
-    misses = abs(chances - chance).round(CHANCE_PLACES)
-    nearest = min(table.index, key=lambda n: (misses[n], abs(notches[n])))
-    table["nearest"] = table.index == nearest
-    missed = abs(chances[nearest] - chance) > _NEAR_ENOUGH
+    best = int(nearest(chances, chance, drawbacks=np.abs(notches))[0])
+    table["nearest"] = table.index == best
+    missed = abs(chances[best] - chance) > _NEAR_ENOUGH
     reach = f"No {dial.noun} here comes closer to" if missed else "That is the nearest to"
     sentences = [
-        f"{adventure.name}: with {dial.told(notches[nearest])}, the crew wins "
-        f"{'at least ' * answers[nearest].floor}{units.chance(chances[nearest])}.",
+        f"{adventure.name}: with {dial.told(notches[best])}, the crew wins "
+        f"{'at least ' * answers[best].floor}{units.chance(chances[best])}.",
         f"{reach} {units.chance(chance)}.",
         f"As it stands, it wins {units.chance(chances[notches.index(0)])}.",
-        estimates.cut_warning(written, answers[nearest]),
+        estimates.cut_warning(written, answers[best]),
     ]
     about = About(
         headline=" ".join(filter(None, sentences)),
-        notes=(*dial.notes(notches[nearest]), *comparing.notes(written, policy, table, *answers)),
+        notes=(*dial.notes(notches[best]), *comparing.notes(written, policy, table, *answers)),
         assumed=estimates.assumed(planner.rules, written),
         units=comparing.UNITS,
         charts=(
@@ -109,7 +109,7 @@ def tuned(
         ),
     )
     table = comparing.fitted(table, planner.rules, written, "profit")
-    return Result.of(table, about), dial.version(notches[nearest])
+    return Result.of(table, about), dial.version(notches[best])
 
 
 class _Dial(ABC):
@@ -146,19 +146,20 @@ class _Difficulties(_Dial):
             if (label := adventure.label(part, one)) in self._written
             and self._event in (None, label)
         }
-        self._step = float(min(span.step for span in spans.values()))
-        self._room: dict[str, tuple[float, float]] = {}
-        for label, (lowest, highest, _) in spans.items():
-            now, low, high = self._written[label], float(lowest), float(highest)
-            # A formula may come to anything, so it gets the width of the range each way.
-            room = (low - high, high - low) if isinstance(now, str) else (low - now, high - now)
-            self._room[label] = min(room[0], 0), max(room[1], 0)
+        self._step = min(span.step for span in spans.values())
+        self._room: dict[str, tuple[Fraction, Fraction]] = {}
+        for label, (low, high, _) in spans.items():
+            if isinstance(now := self._written[label], str):
+                down, up = low - high, high - low  # a formula may come to anything in the range
+            else:
+                down, up = low - fraction(now), high - fraction(now)
+            self._room[label] = min(down, Fraction(0)), max(up, Fraction(0))
         lows, highs = zip(*self._room.values(), strict=True)
         self.usual = self.limits = round(min(lows) / self._step), round(max(highs) / self._step)
 
     def _shifts(self, notch: int) -> dict[str, float]:
         return {
-            label: round(min(max(notch * self._step, low), high), PLACES)
+            label: float(min(max(notch * self._step, low), high))
             for label, (low, high) in self._room.items()
         }
 
@@ -166,7 +167,7 @@ class _Difficulties(_Dial):
         return self._adventure.with_shifts(self._shifts(notch))
 
     def keys(self, notch: int) -> dict[str, float]:
-        keys = {"shift": round(notch * self._step, PLACES)}
+        keys = {"shift": float(notch * self._step)}
         moved = self.version(notch).difficulties[self._event] if self._event else ""
         return keys if isinstance(moved, str) else keys | {"difficulty": moved}
 
@@ -248,8 +249,8 @@ class _Search:
             crossings = [
                 (a, b) for a, b in pairwise(misses) if np.sign(misses[a]) != np.sign(misses[b])
             ]
-            nearest = sorted(crossings, key=lambda gap: abs(sum(gap)))[:2]
-            gaps = [(a, b) for a, b in nearest if not self._is_scanned(a, b)]
+            gentlest = sorted(crossings, key=lambda gap: abs(sum(gap)))[:2]
+            gaps = [(a, b) for a, b in gentlest if not self._is_scanned(a, b)]
             if not crossings and (widenings := widenings + 1) <= _MOST_WIDENINGS:
                 gaps = self._further(misses, blindly=widenings <= _MOST_WIDENINGS // 2)
         return dict(sorted(self._played.items()))

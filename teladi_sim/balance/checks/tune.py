@@ -17,6 +17,7 @@ from teladi_sim.balance.checks.who import (
     keys_of,
 )
 from teladi_sim.balance.checks.wording import amount, range_text, stand_in_note, stat_name
+from teladi_sim.balance.nearest import misses, nearest, runs
 from teladi_sim.dice.rolls import Array
 from teladi_sim.dice.tally import CHANCE_PLACES
 from teladi_sim.game.check import GRADES, PARTIAL, SUCCESS, Check
@@ -126,10 +127,10 @@ def ladder(
             made, one.best(plain.difficulties)[1], difficulties, partials.round(CHANCE_PLACES)
         )
     )
-    miss = (every_rung["success"] - every_rung["wanted"]).abs()
+    miss = pd.Series(misses(every_rung["success"], every_rung["wanted"]))
     success = every_rung["success"].round(CHANCE_PLACES)
-    nearest = miss.groupby([every_rung["stat"], success]).idxmin()
-    table = every_rung.loc[sorted(nearest)].reset_index(drop=True)
+    told_apart = miss.groupby([every_rung["stat"], success]).idxmin()
+    table = every_rung.loc[sorted(told_apart)].reset_index(drop=True)
     # A median over every stat keeps the rungs in order, which one over some of them need not.
     by_rung = every_rung.assign(miss=miss).groupby("rung")[["difficulty", "miss"]]
     typical = by_rung.quantile(0.5, interpolation="lower").loc[list(_QUOTED)]
@@ -196,11 +197,11 @@ def _nearest_runs(
     check: Check, odds: Array, chance: float, *, hopeless: bool = True
 ) -> tuple[Array, Array]:
     """Where each nearest run of equal odds starts and ends. Those with a partial come first."""
-    first = np.flatnonzero(np.diff(odds.round(CHANCE_PLACES), axis=0, prepend=-1).any(axis=1))
-    last, graded = np.append(first[1:], len(odds)) - 1, check.graded(odds[first])
-    distance = np.abs(graded[:, SUCCESS] - chance).round(CHANCE_PLACES)
-    if not hopeless:
-        distance += graded[:, SUCCESS] == 0
-    nearest = np.flatnonzero(distance == distance.min())
-    nearest = nearest[np.argsort(graded[nearest, PARTIAL] == 0, kind="stable")]
-    return first[nearest], last[nearest]
+    first, last = runs(odds)
+    success, partial, _ = check.graded(odds[first]).T
+    if not hopeless and success.any():
+        first, last, success, partial = (
+            one[success > 0] for one in (first, last, success, partial)
+        )
+    chosen = nearest(success, chance, drawbacks=partial == 0)
+    return first[chosen], last[chosen]

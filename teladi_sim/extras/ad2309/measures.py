@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from teladi_sim.dice.tally import CHANCE_PLACES
+from teladi_sim.balance.nearest import nearest, runs
 from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.ad2309.checks import FUMBLE, SUCCESS, action_chances, just_short, stress_dice
 from teladi_sim.extras.ad2309.combat import OUTCOMES, attack_chances
@@ -83,12 +83,11 @@ def tune(chance: float, *, skill: Number, stress: str | None = None, rules: Rule
         steps = np.maximum(steps, just_short(rules) + 1 - skill)
     modifiers = np.append(steps[0] - 1, steps)
     success = action_chances(rules, stress, skill + modifiers)[:, SUCCESS]
-    data = pd.DataFrame({"modifier": modifiers, "success": success}).drop_duplicates(
-        "success", ignore_index=True
-    )
-    nearest = int((data["success"] - chance).abs().round(CHANCE_PLACES).argmin())
-    data["nearest"] = data.index == nearest
-    modifier, reached = data["modifier"].iloc[nearest], data["success"].iloc[nearest]
+    first, _ = runs(success)
+    data = pd.DataFrame({"modifier": modifiers[first], "success": success[first]})
+    best = nearest(data["success"], chance)[0]
+    data["nearest"] = data.index == best
+    modifier, reached = data["modifier"][best], data["success"][best]
     situation = f"{skill_text(skill)}, {stress_text(rules, stress)}"
     answer = f"a modifier of {units.signed(modifier)} gives {units.chance(reached)}"
     if units.chance(reached) != units.chance(chance):

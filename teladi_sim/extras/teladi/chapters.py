@@ -2,6 +2,7 @@
 
 from teladi_sim.balance.adventures.bundled import bundled_adventures
 from teladi_sim.balance.checks.wording import stat_name
+from teladi_sim.balance.variations import reading
 from teladi_sim.documents import adventures
 from teladi_sim.documents.details import searched, swept
 from teladi_sim.documents.document import (
@@ -25,7 +26,7 @@ from teladi_sim.extras.teladi.questions.readings import readings
 from teladi_sim.extras.teladi.questions.trade import AS_READ, round_trips, trade
 from teladi_sim.extras.teladi.questions.trial_rolls import trial_rolls
 from teladi_sim.extras.teladi.questions.votes import vote_power
-from teladi_sim.extras.teladi.readings import READINGS, current, open_readings
+from teladi_sim.extras.teladi.readings import READINGS, open_readings
 from teladi_sim.extras.teladi.ruleset import TeladiRules
 from teladi_sim.game.loading import rules_for
 from teladi_sim.inputs.names import listed
@@ -132,7 +133,7 @@ def _adventures(subject: Subject) -> list[Block]:
 def _readings(subject: Subject) -> list[Block]:
     rules = _rules(subject)
     used = [
-        {"reading": key, "value": units.written(current(rules, key)), "question": READINGS[key]}
+        {"reading": key, "value": units.written(reading(rules, key)), "question": READINGS[key]}
         for key in open_readings(rules)
     ]
     return [

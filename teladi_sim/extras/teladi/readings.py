@@ -1,11 +1,7 @@
-"""The rules that can be read in more than one way, and the rulesets that read them otherwise."""
+"""What the game's text leaves open, in the words of the notebooks' editor and the reports."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-from teladi_sim.balance.variations import varied, word_choices
 from teladi_sim.extras.teladi.ruleset import TeladiRules
-from teladi_sim.game.check_table import DEFAULT_READINGS
+from teladi_sim.results import units
 
 READINGS = {
     "check.ties": "Does a total equal to the difficulty succeed?",
@@ -16,13 +12,25 @@ READINGS = {
     "repair.fractions": "How many dice is a stat such as 3.4?",
     "vote.count": "Do a side's voters add up, or does the strongest decide?",
 }
-_MARGIN = 1.0  # one margin for a partial stands for all
+NUMBERS = {("trade", "spread"): ("A ware resells below its price by, %", 0, 50, 0.5)}
+"""By key: a slider's label, its ends and its step."""
 
-
-class Flip(NamedTuple):
-    key: str
-    value: Any
-    rules: TeladiRules
+_ANSWERS = {
+    "fail": "no",
+    "succeed": "yes",
+    "floor": "above the whole number below",
+    "floor-inclusive": "from the whole number below",
+    "down": "rounded down",
+    "nearest": "rounded to the nearest",
+    "up": "rounded up",
+    "clamp": "the nearest row",
+    "no-change": "no change of price",
+    "add": "they add up",
+    "compound": "one after the other",
+    "best": "the better one counts",
+    "sum": "they add up",
+    "highest": "the strongest decides",
+}
 
 
 def open_readings(rules: TeladiRules, under: str = "") -> list[str]:
@@ -35,19 +43,7 @@ def open_readings(rules: TeladiRules, under: str = "") -> list[str]:
     ]
 
 
-def current(rules: TeladiRules, key: str) -> Any:
-    table, name = key.split(".")
-    value = getattr(getattr(rules, table), name)
-    return DEFAULT_READINGS[name] if value is None else value
-
-
-def choices(rules: TeladiRules, key: str) -> tuple[Any, ...]:
-    return (*word_choices(rules, key), *[_MARGIN] * (key == "check.partial"))
-
-
-def flips(rules: TeladiRules, under: str = "") -> Iterator[Flip]:
-    """Each other value of each reading whose key starts with `under`."""
-    for key in open_readings(rules, under):
-        for value in choices(rules, key):
-            if value != current(rules, key) and (flipped := varied(rules, {key: value})):
-                yield Flip(key, value, flipped)
+def in_words(reading: str | float) -> str:
+    if isinstance(reading, str):
+        return _ANSWERS[reading]
+    return f"those short by less than {units.number(reading)}"

@@ -1,14 +1,13 @@
 """How far does each conclusion move when the assumed values do?"""
 
-from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from teladi_sim.balance.variations import assumed_values, varied, word_choices
+from teladi_sim.balance.variations import Change, assumed_otherwise
 from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.ad2309.character import (
     highest_ratings,
@@ -43,7 +42,6 @@ from teladi_sim.results.charts import Bars
 from teladi_sim.results.result import About, Result
 from teladi_sim.results.units import Unit
 
-Change: TypeAlias = Callable[[Any], Any]
 _UNMOVED = 1e-9
 
 
@@ -94,20 +92,8 @@ _NUDGES: tuple[tuple[str, str, Change | None], ...] = (
 
 def nudged(rules: Ad2309Rules) -> dict[str, Ad2309Rules]:
     """A variant for each nudge. Sourced values stay as they are."""
-    variants = {}
-    for description, pattern, change in _NUDGES:
-        changes = {
-            key: new
-            for key, value in assumed_values(rules, pattern).items()
-            if (new := change(value) if change else _other_reading(rules, key, value)) != value
-        }
-        if variant := varied(rules, changes):
-            variants[description] = variant
-    return variants
-
-
-def _other_reading(rules: Ad2309Rules, key: str, now: str) -> str:
-    return next(reading for reading in word_choices(rules, key) if reading != now)
+    variants = {name: assumed_otherwise(rules, keys, change) for name, keys, change in _NUDGES}
+    return {name: variant for name, variant in variants.items() if variant}
 
 
 def ad2309_assumptions(*, rules: Rules = None) -> Result:

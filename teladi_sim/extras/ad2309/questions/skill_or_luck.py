@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.balance.checks.reach import up_to_cap
+from teladi_sim.balance.nearest import nearest
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Array, Roll
 from teladi_sim.dice.tally import CHANCE_PLACES
@@ -139,4 +140,4 @@ def _around(needed: int, dice: Roll, skills: Array) -> Array:
 
 def _most_even(tasks: Array) -> Array:
     """The row that is passed most nearly half the time."""
-    return tasks[abs(tasks.mean(axis=1) - 0.5).round(CHANCE_PLACES).argmin()]
+    return tasks[nearest(tasks.mean(axis=1), 0.5)[0]]

@@ -11,10 +11,11 @@ from teladi_sim.balance.checks.reach import finest_step, reachable, up_to_cap
 from teladi_sim.balance.checks.wording import stand_in_note
 from teladi_sim.balance.findings import Finding, mended_and_created
 from teladi_sim.balance.strength.measure import measured, ranks
+from teladi_sim.balance.variations import read_otherwise, reading
 from teladi_sim.dice.rolls import Array
 from teladi_sim.extras.teladi.negotiation import mean_gain, someone_haggles_twice
 from teladi_sim.extras.teladi.questions.votes import rest_of_crew
-from teladi_sim.extras.teladi.readings import current, flips
+from teladi_sim.extras.teladi.readings import open_readings
 from teladi_sim.extras.teladi.ruleset import TeladiRules
 from teladi_sim.extras.teladi.vote import win_chance
 from teladi_sim.game.check import FAILURE
@@ -43,7 +44,10 @@ def readings(*, ranked: bool = True, rules: Rules = None) -> Result:
     conclusions change. Ranking the builds takes most of the time, and `ranked=False` skips it.
     """
     rules = rules_for(TeladiRules, rules)
-    if not (others := list(flips(rules))):
+    others = [
+        (key, *one) for key in open_readings(rules) for one in read_otherwise(rules, key).items()
+    ]
+    if not others:
         raise InputError(f"{rules.origin}: readings: this game has none")
     found, rows = findings(rules), []
     for key, value, flipped in others:
@@ -58,7 +62,7 @@ def readings(*, ranked: bool = True, rules: Rules = None) -> Result:
         rows.append(
             {
                 "reading": key,
-                "now": units.written(current(rules, key)),
+                "now": units.written(reading(rules, key)),
                 "flipped": units.written(value),
                 "average_move": moves.mean(),
                 "largest_move": moves.max(),

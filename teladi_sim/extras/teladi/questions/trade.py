@@ -11,6 +11,7 @@ import pandas as pd
 from teladi_sim.balance.checks.reach import finest_step, reachable
 from teladi_sim.balance.checks.who import CHARACTER_KEYS, Experience, character, keys_of
 from teladi_sim.balance.checks.wording import range_text, stand_in_note, stat_at, stat_name
+from teladi_sim.balance.variations import read_otherwise
 from teladi_sim.dice.exact import exact
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.tally import CHANCE_PLACES
@@ -24,7 +25,7 @@ from teladi_sim.extras.teladi.negotiation import (
     negotiates_twice,
     someone_haggles_twice,
 )
-from teladi_sim.extras.teladi.readings import flips
+from teladi_sim.extras.teladi.readings import open_readings
 from teladi_sim.extras.teladi.ruleset import TeladiRules
 from teladi_sim.formulas.rational import Rational
 from teladi_sim.game.character import Build, with_experience
@@ -88,9 +89,10 @@ def trade(*, side: str = "buy", rules: Rules = None) -> Result:
     stat, step = rules.part("negotiation").stat, finest_step(rules)
     values = reachable(rules, stat, max(step, Fraction(1, 2)))
     variants = {AS_READ: rules} | {
-        f"{flip.key.partition('.')[2]} = {flip.value}": flip.rules
-        for flip in flips(rules, "negotiation")
-        if flip.key != _SECOND_ROLL or someone_haggles_twice(rules)
+        f"{key.partition('.')[2]} = {value}": variant
+        for key in open_readings(rules, "negotiation")
+        if key != _SECOND_ROLL or someone_haggles_twice(rules)
+        for value, variant in read_otherwise(rules, key).items()
     }
     table = pd.concat(
         [_gains(each, values, side).assign(reading=name) for name, each in variants.items()],
