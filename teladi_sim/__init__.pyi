@@ -32,25 +32,7 @@ from .balance.tune import tune as tune
 from .balance.verdict import verdict as verdict
 from .documents.reports import report as report
 from .estimate.cluster import cluster as cluster
-from .extras.ad2309.questions.actions import ad2309_action as ad2309_action
-from .extras.ad2309.questions.actions import ad2309_stress as ad2309_stress
-from .extras.ad2309.questions.assumptions import ad2309_assumptions as ad2309_assumptions
-from .extras.ad2309.questions.attacks import ad2309_aim as ad2309_aim
-from .extras.ad2309.questions.attacks import ad2309_attack as ad2309_attack
-from .extras.ad2309.questions.characters import ad2309_characters as ad2309_characters
-from .extras.ad2309.questions.characters import ad2309_skills as ad2309_skills
-from .extras.ad2309.questions.duels import ad2309_dodge as ad2309_dodge
-from .extras.ad2309.questions.duels import ad2309_duel as ad2309_duel
-from .extras.ad2309.questions.maneuvers import ad2309_maneuver as ad2309_maneuver
-from .extras.ad2309.questions.maneuvers import ad2309_time_frames as ad2309_time_frames
-from .extras.ad2309.questions.skill_or_luck import skill_or_luck as skill_or_luck
-from .extras.teladi.questions.board import board as board
-from .extras.teladi.questions.readings import readings as readings
-from .extras.teladi.questions.trade import negotiate as negotiate
-from .extras.teladi.questions.trade import round_trips as round_trips
-from .extras.teladi.questions.trade import trade as trade
-from .extras.teladi.questions.votes import vote as vote
-from .extras.teladi.questions.votes import vote_power as vote_power
+from .extras import *  # noqa: F403
 from .figures.draw import plot as plot
 from .game.loading import load_rules as load_rules
 from .inputs.errors import InputError as InputError

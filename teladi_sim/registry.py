@@ -8,10 +8,13 @@ which it may leave out:
 - `mix`: what it adds to generated adventures.
 - `findings`: what it adds to the audit.
 - `measures`: its own `tune`, and what `compare` watches, where the core's do not fit.
-- `readings`: the rules that its text leaves open, for the notebooks' editor.
+- `readings`: the rules and numbers that its text leaves open, for the notebooks' editor.
 - `logs`: the checks that a playtest log is held against, where its rules are no `Game`.
 - `chapters`: what it adds to the reports.
-- `commands`: `SECTIONS`, its part of the command line.
+- `commands`: `SECTIONS`, its part of the command line, and `TUNE`, the options of its own `tune`.
+- `widgets`: a package whose modules are imported as if they were in `teladi_sim.widgets`.
+
+Its public functions are listed in `extras/__init__.pyi`.
 """
 
 import pkgutil

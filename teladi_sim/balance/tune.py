@@ -20,7 +20,7 @@ def tune(chance: Number, *, rules: Rules = None, **subject: Any) -> Result:
     - A check: give `stat`, and who rolls and with what, as for `check`.
     - An adventure's win rate: give `adventure`, and an `event` to tune that one alone, or a
       resource to `vary` instead of the difficulties.
-    - In a game of skills and stress, an action's modifier: give `skill` and `stress`.
+    - In a game with a tuner of its own: whatever that takes, such as `skill` and `stress`.
     """
     with at("chance"):
         wanted = as_chance(chance)

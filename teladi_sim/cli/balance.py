@@ -9,6 +9,7 @@ import teladi_sim
 from teladi_sim.cli.checks import SITUATION
 from teladi_sim.cli.command import analysis, arguments, printer, variant_maker
 from teladi_sim.cli.options import OUTPUT, RULES, SAMPLING, argument, option, switch
+from teladi_sim.registry import extensions
 
 MISSED_A_TARGET = 1
 
@@ -49,8 +50,7 @@ COMMANDS = [
             option("--event", "ID", "The adventure's one event to tune."),
             option("--vary", "RESOURCE", "Tune this resource's start, not the difficulties."),
             option("--policy", "best|random|first", "How the adventure's crew decides."),
-            option("--skill", "N", "In a game of skills and stress, the skill."),
-            option("--stress", "LEVEL", "In such a game, the level of stress."),
+            *(one for extra in extensions("commands") for one in getattr(extra, "TUNE", ())),
             *RULES,
             *SAMPLING,
         ],

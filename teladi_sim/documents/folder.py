@@ -13,6 +13,7 @@ from pathlib import Path
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.files import file_errors, label
 from teladi_sim.inputs.writing import require_writable, write_together
+from teladi_sim.registry import extensions
 
 _RECORD = ".written.json"
 _LARGEST = 200_000_000  # bytes
@@ -21,10 +22,9 @@ _SEALS = {
     ".pdf": (b"startxref", "%teladi-sim report {}\n"),
     ".html": (b"</html>", "<!-- teladi-sim report {} -->\n"),
 }
-# Version 0.1.0 sealed nothing. Its three sorts of PDF are known by their chapters.
+# Version 0.1.0 sealed nothing. Its PDFs are known by their chapters: these, or an extra's.
 _UNSEALED_CHAPTERS = (
     (b"The verdict", b"Every finding", b"Method"),
-    (b"Difficulty ladder", b"Odds by stat", b"What negotiating is worth"),
     (b"Before and after", b"What changed", b"What is left"),
 )
 
@@ -111,10 +111,11 @@ def _is_a_report(content: bytes) -> bool:
 
 def _is_unsealed_report(pdf: bytes) -> bool:
     titles = re.findall(rb"/Title ?\([\d ]*([^)]*)\)", pdf)
+    own = [one for extra in extensions("chapters") for one in getattr(extra, "UNSEALED", ())]
     return (
         re.search(rb"/Creator ?\(Typst ", pdf) is not None
         and pdf.count(b"%%EOF") == 1  # a viewer saves a reader's notes after the first
-        and any(set(chapters) <= set(titles) for chapters in _UNSEALED_CHAPTERS)
+        and any(set(chapters) <= set(titles) for chapters in (*_UNSEALED_CHAPTERS, *own))
     )
 
 

@@ -46,7 +46,7 @@ def calculator(games: Sequence[Game]) -> Calculator:
     """Each control offers what any of the games has."""
     options, tree = _within_budget(_options(games), games), Tree()
     role = options.roles[0]
-    stat = speciality(games[0], role) if role in games[0].roles else options.stats[0]
+    stat = speciality(games[0], role) if role and role in games[0].roles else options.stats[0]
     middle = len(options.difficulties) // 2
     controls = [
         Control("Faction", [name or "" for name in options.factions]),

@@ -58,7 +58,7 @@ def run_chunks(
 @cache  # a second block would come from the heap, which numpy would then mark for huge pages
 def reuse_memory() -> None:
     """Once glibc has freed a block this large, it reuses the memory of smaller arrays instead of
-    asking the kernel again for every batch. That more than doubles the speed of a vote."""
+    asking the kernel again for every batch. That more than doubles the speed of many dice."""
     np.empty(_LARGER_THAN_A_BATCH, np.uint8)
 
 

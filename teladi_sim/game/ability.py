@@ -1,12 +1,13 @@
 """Abilities: as a file writes them, and as the one value that every rule reads."""
 
+from abc import abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PlainSerializer, model_validator
 
 from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import Formula, FormulaField, Scope, formula, identifier
@@ -20,7 +21,6 @@ from teladi_sim.inputs.model import (
     BadKeyError,
     Model,
     Name,
-    by_kind,
     distinct_keys,
     refers_to,
     under,
@@ -76,7 +76,7 @@ class Ability:
     takes_over: bool = False
     """Whether its owner may make a crewmate's check."""
     grants: tuple[tuple[str, int], ...] = ()
-    """Numbers for the rules of other events: `actions` in a round, `negotiations` in a trade."""
+    """Numbers for an extra's rules, such as `actions` in a round."""
     keys: tuple[str, ...] = field(default=(), compare=False)
     """The ruleset keys that it rests on, its own first."""
     place: str = field(default="ability", compare=False)
@@ -166,55 +166,42 @@ class AbilityTable(Model):
 Abilities = Annotated[list[AbilityTable], Field(max_length=MAX_ABILITIES)]
 
 
-class _Kind(Model):
-    """A role's `ability`: shorthand for a common sort."""
+class Kind(Model):
+    """A role's `ability`: shorthand for a common sort. An extra may add kinds of its own."""
 
     name: Name = "Unnamed ability"
 
+    @abstractmethod
+    def ability(self, repair: Rounding) -> Ability:
+        """Its `keys` are those that it rests on besides its own."""
 
-class TakeCheck(_Kind):
+
+class TakeCheck(Kind):
     kind: Literal["take-check"]
     stat: Stat
 
+    def ability(self, repair: Rounding) -> Ability:
+        return Ability(self.name, self.stat, takes_over=True)
 
-class KeepHighest(_Kind):
+
+class KeepHighest(Kind):
     kind: Literal["keep-highest"]
     stat: Stat
     dice: Annotated[int, whole(1, MAX_TRIES)] = 2
 
+    def ability(self, repair: Rounding) -> Ability:
+        return Ability(self.name, self.stat, tries=formula(self.dice))
 
-class RepeatRepair(_Kind):
+
+class RepeatRepair(Kind):
     kind: Literal["repeat-repair"]
     stat: Stat
 
-
-class SecondNegotiation(_Kind):
-    kind: Literal["second-negotiation"]
-
-
-class ExtraActions(_Kind):
-    kind: Literal["extra-actions"]
-    actions: Annotated[int, whole(1, 10)] = 2
+    def ability(self, repair: Rounding) -> Ability:
+        by_stat = formula(f"max({ROUNDED[repair].format('stat')}, 1)")
+        return Ability(self.name, self.stat, REPEAT_REPAIR, tries=by_stat, keys=("repair",))
 
 
-_Kinds: TypeAlias = TakeCheck | KeepHighest | RepeatRepair | SecondNegotiation | ExtraActions
-AbilityOfAKind = Annotated[_Kinds, by_kind(_Kinds)]
-
-
-def of_a_kind(table: _Kinds, repair: Rounding, key: str, place: str) -> Ability:
-    keys: tuple[str, ...] = (key,)
-    does: dict[str, Any]
-    match table:
-        case TakeCheck(stat=stat):
-            does = {"stat": stat, "takes_over": True}
-        case KeepHighest(stat=stat, dice=dice):
-            does = {"stat": stat, "tries": formula(dice)}
-        case RepeatRepair(stat=stat):
-            dice_by_stat = formula(f"max({ROUNDED[repair].format('stat')}, 1)")
-            does = {"stat": stat, "tag": REPEAT_REPAIR, "tries": dice_by_stat}
-            keys = (key, "repair")
-        case SecondNegotiation():
-            does = {"grants": (("negotiations", 2),)}
-        case ExtraActions(actions=actions):
-            does = {"grants": (("actions", actions),)}
-    return Ability(table.name, **does, keys=keys, place=place)
+Kinds: TypeAlias = TakeCheck | KeepHighest | RepeatRepair
+AnyKind = Annotated[Kind, PlainSerializer(Kind.as_table)]
+"""Written out with the keys of its own kind."""

@@ -41,7 +41,7 @@ class Character:
         return hash((self.build, *self.stats.values()))
 
     def granted(self, what: str) -> int:
-        """How many `actions` or `negotiations` they get, where anyone else gets one."""
+        """How many they get of something that abilities grant, where anyone else gets one."""
         return max((dict(ability.grants).get(what, 1) for ability in self.abilities), default=1)
 
 

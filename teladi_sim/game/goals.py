@@ -1,5 +1,6 @@
 """The part of a ruleset that says what counts as balanced: event mixes and designers' targets."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
@@ -13,7 +14,6 @@ from teladi_sim.inputs.model import (
     Name,
     Weight,
     by_kind,
-    decimal,
     distinct_keys,
     refers_to,
     whole,
@@ -43,8 +43,6 @@ class Mix(Model):
     """How often each sort of event comes up."""
 
     checks: Annotated[dict[Stat, Weight], distinct_keys] = {}
-    trades: Weight = 1
-    boardings: Weight = 1
     difficulties: list[DifficultyBand] = Field(
         [MIDDLING], min_length=1, max_length=100, validate_default=True
     )
@@ -65,6 +63,9 @@ class Mix(Model):
     def check_weight(self, stat: str) -> float:
         return self.checks.get(stat, 1)
 
+    def has_events(self, stats: Iterable[str]) -> bool:
+        return any(map(self.check_weight, stats))
+
 
 class Strength(Model):
     mix: MixName | None = None
@@ -72,8 +73,6 @@ class Strength(Model):
     crew_size: Annotated[int, whole(1, 50)] = 4
     tolerance: Chance = 0.05
     events: Annotated[int, whole(1, MAX_EVENTS)] = 10
-    trade_gain: Annotated[float, decimal(0.1, 1000)] = 20
-    boarding_successes: Annotated[float, decimal(0.1, 100)] = 4
 
 
 class _Target(Model):

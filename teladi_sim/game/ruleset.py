@@ -1,9 +1,10 @@
 """The model of a game's file, and the checks and abilities that it turns into."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
@@ -14,11 +15,11 @@ from teladi_sim.formulas.rational import Rational, fraction
 from teladi_sim.game.ability import (
     Abilities,
     Ability,
-    AbilityOfAKind,
     AbilityTable,
+    AnyKind,
+    Kinds,
     Rounding,
     Stat,
-    of_a_kind,
 )
 from teladi_sim.game.check import Check
 from teladi_sim.game.check_table import DEFAULT_READINGS, CheckTable, require_known_before_rolling
@@ -30,6 +31,7 @@ from teladi_sim.inputs.model import (
     BadKeyError,
     Model,
     Name,
+    by_kind,
     decimal,
     declares,
     distinct_keys,
@@ -92,8 +94,18 @@ class Creation(Model):
 
 class Role(Model):
     bonus: Modifiers = {}
-    ability: AbilityOfAKind | None = None
+    ability: Annotated[AnyKind, by_kind(Kinds)] | None = None
     abilities: Abilities | None = None
+
+
+RoleT = TypeVar("RoleT", bound=Role)
+MixT = TypeVar("MixT", bound=Mix)
+Roles: TypeAlias = Annotated[
+    Mapping[Name, RoleT], Field(max_length=MAX_ROLES), distinct_keys, declares("role")
+]
+Mixes: TypeAlias = Annotated[
+    Mapping[Name, MixT], Field(min_length=1, max_length=20), distinct_keys, declares("mix")
+]
 
 
 class Repair(Model):
@@ -113,13 +125,9 @@ class Game(Ruleset):
     factions: Annotated[
         dict[Name, Faction], Field(max_length=MAX_FACTIONS), distinct_keys, declares("faction")
     ] = Field({}, validate_default=True)
-    roles: Annotated[
-        dict[Name, Role], Field(max_length=MAX_ROLES), distinct_keys, declares("role")
-    ] = Field({}, validate_default=True)
+    roles: Roles[Role] = Field({}, validate_default=True)
     repair: Repair | None = None
-    mixes: Annotated[
-        dict[Name, Mix], Field(min_length=1, max_length=20), distinct_keys, declares("mix")
-    ] = Field({"even": {}}, validate_default=True)
+    mixes: Mixes[Mix] = Field({"even": {}}, validate_default=True)
     strength: Strength = Field({}, validate_default=True)
     targets: Annotated[dict[Name, Target], Field(max_length=100), distinct_keys] = {}
 
@@ -137,7 +145,7 @@ class Game(Ruleset):
             with under(*path, "dice"):
                 _require_dice_fit(ability, list(checks.values()))
         for name, mix in self.mixes.items():
-            if not (mix.trades or mix.boardings or any(map(mix.check_weight, self.stats))):
+            if not mix.has_events(self.stats):
                 raise BadKeyError(["mixes", name], "every event has a weight of 0")
         return self
 
@@ -269,8 +277,8 @@ class Game(Ruleset):
             lists["roles", name, "abilities"] = role.abilities or []
             if role.ability:
                 key = join_key(path := ("roles", name, "ability"))
-                repair = self.repair.fractions if self.repair else "down"
-                yield path, of_a_kind(role.ability, repair, key, origin + key)
+                built = role.ability.ability(self.repair.fractions if self.repair else "down")
+                yield path, replace(built, keys=(key, *built.keys), place=origin + key)
         for name, faction in self.factions.items():
             if isinstance(faction.get("abilities"), list):
                 lists["factions", name, "abilities"] = faction["abilities"]

@@ -18,7 +18,7 @@ _KEY_STEP = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^."][^.]*))\s*(?:\.|$)')
 
 
 def split_key(dotted: str) -> Key:
-    """The steps of `factions.Argon.morale`. A name with a dot in it goes in double quotes."""
+    """The steps of `factions.Elf.morale`. A name with a dot in it goes in double quotes."""
     found = _KEY_STEP.findall(str(dotted))
     steps = tuple(in_quotes.replace('""', '"') or bare for in_quotes, bare in found)
     if not 0 < len(steps) <= MAX_KEY_DEPTH:
@@ -112,7 +112,7 @@ def leaves(value: Any, key: Key) -> list[Key]:
 
 
 def in_words(key: Key, table: Table) -> str:
-    """A key and its value, for a sentence: "Argon's engineering to 1"."""
+    """A key and its value, for a sentence: "Elf's archery to 1"."""
     *owners, last = (step.replace("_", " ") for step in key)
     owner = f"{owners[1]}'s " if len(owners) > 1 else f"the {owners[0]} " if owners else "the "
     value, name = found(table, key), " ".join([*owners[2:], last])

@@ -40,7 +40,8 @@ def programs(wheel, tmp_path_factory):
 
 def test_the_wheel_holds_the_package_and_its_types_alone(wheel):
     names = zipfile.ZipFile(wheel).namelist()
-    assert {"teladi_sim/py.typed", "teladi_sim/__init__.pyi"} <= set(names)
+    types = {"teladi_sim/py.typed", "teladi_sim/__init__.pyi", "teladi_sim/extras/__init__.pyi"}
+    assert types <= set(names)
     assert all(name.startswith("teladi_sim") for name in names)
 
 
@@ -79,3 +80,4 @@ def test_init_then_report_then_a_notebook(wheel, programs, tmp_path):
 
     run(UV, "pip", "install", "--python", programs.parent, f"{wheel}[notebooks]", cwd=tmp_path)
     run(programs / "python", ROOT / "tests" / "notebook_runner.py", notebooks[2], cwd=tmp_path)
+    run(programs / "python", "-c", "from teladi_sim.widgets import ad2309, trade", cwd=tmp_path)

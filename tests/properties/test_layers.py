@@ -13,6 +13,10 @@ LAYERS = [
     *("registry", "inputs", "formulas", "dice", "estimate", "results", "game", "adventure"),
     *("balance", "mechanic", "figures", "documents", "starter", "widgets", "cli", "extras"),
 ]
+OF_ONE_GAME = re.compile(
+    r"(?i)teladi[ -]?(gain|rules)|2309|argon|boron|paranid|terran|yaki|quartermaster"
+    r"|negotiat|haggl|trade|(?<![a-z])vot(e|ing)|boarding|fumbl|maneuver|duel"
+)
 HEIGHT = {name: height for height, name in enumerate(LAYERS)}
 
 
@@ -36,18 +40,19 @@ def test_no_module_imports_from_its_own_height_or_above():
     assert wrong == []
 
 
-def test_nothing_outside_the_extras_names_a_game():
-    panels = {"ad2309.py", "trade.py"}  # notebooks import these from `teladi_sim.widgets`
+def test_nothing_outside_the_extras_and_their_data_names_a_game():
     named = [
-        str(file.relative_to(PACKAGE))
-        for file in PACKAGE.rglob("*.py")
-        if "extras" not in file.parts
-        and (file.parent.name, file.name in panels) != ("widgets", True)
-        if re.search(
-            r"(?i)teladi[ -]gain|ad[ -]?2309|TeladiRules", file.read_text(encoding="utf-8")
-        )
+        f"{file.relative_to(PACKAGE)}: {found[0]}"
+        for file in PACKAGE.rglob("*.*")
+        if not {"extras", "data", "__pycache__"} & set(file.relative_to(PACKAGE).parts)
+        and (found := OF_ONE_GAME.search(file.read_text(encoding="utf-8")))
     ]
     assert named == []
+
+
+def test_the_extras_functions_are_public_names():
+    assert {"check", "negotiate", "ad2309_duel"} <= set(dir(teladi_sim))
+    assert all(callable(getattr(teladi_sim, name)) for name in teladi_sim.__all__)
 
 
 def test_help_imports_nothing_heavy():

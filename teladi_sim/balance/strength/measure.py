@@ -29,12 +29,13 @@ from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, at, quoted
 from teladi_sim.inputs.names import listed
 from teladi_sim.inputs.numbers import Number, as_whole
+from teladi_sim.registry import extensions
 from teladi_sim.results import units
 
 KEYS = (
     *CHARACTER_KEYS,
     *("check", "checks", "resources", "lose_when", "repair", "strength", "mixes"),
-    *("negotiation", "boarding.stat"),
+    *(key for extra in extensions("mix") for key in extra.KEYS),
 )
 """The ruleset keys that the measure rests on."""
 SEARCH_ERROR, ROUGH_SEARCH_ERROR = 0.0005, 0.01

@@ -115,3 +115,7 @@ _GROUP = click.Group(
 )
 
 SECTIONS: dict[str, list[click.Command]] = {"AD 2309": [_GROUP]}
+TUNE: Options = (
+    option("--skill", "N", "In AD 2309, tune the modifier of an action at this skill."),
+    option("--stress", "LEVEL", "That action's level of stress."),
+)

@@ -34,6 +34,8 @@ from teladi_sim.results import units
 from teladi_sim.results.result import Result
 
 REVISION = "teladi-gain-table"
+UNSEALED = [(b"Difficulty ladder", b"Odds by stat", b"What negotiating is worth")]
+"""The chapters by which the card that 0.1.0 wrote is known."""
 
 _MOST_ACROSS = 11
 _PARTY = "The party is one specialist in each role, who attack or defend as serves them best."

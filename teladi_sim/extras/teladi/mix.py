@@ -17,16 +17,20 @@ from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Array
 from teladi_sim.extras.teladi.boarding import MAX_ACTIONS
 from teladi_sim.extras.teladi.negotiation import haggle, table_total
-from teladi_sim.extras.teladi.ruleset import Negotiation, TeladiRules
+from teladi_sim.extras.teladi.ruleset import Negotiation, TeladiMix, TeladiRules
 from teladi_sim.formulas.rational import Rational, fraction
 from teladi_sim.game.ability import Ability
-from teladi_sim.game.goals import Mix
 from teladi_sim.inputs.tables import Table
+
+KEYS = ("negotiation", "boarding.stat")
+"""What they add to the keys that the measure rests on."""
 
 _PRICE = 10**6  # large enough for a rounded credit not to matter
 
 
-def demands_of_mix(roster: Roster, mix: Mix, seats: int, among: Difficulties) -> Iterator[Demand]:
+def demands_of_mix(
+    roster: Roster, mix: TeladiMix, seats: int, among: Difficulties
+) -> Iterator[Demand]:
     rules = _teladi(roster)
     if rules.negotiation:
         yield Trade.of(roster, mix.trades)
@@ -96,7 +100,7 @@ class Trade(Demand):
 
     def events(self, name: str, frame: Frame) -> list[Table]:
         gain = f"100 * (credits - {frame.scratch} - {_PRICE}) / {_PRICE}"
-        worth = f"max(1/2 + {gain} / {2 * self.roster.rules.strength.trade_gain}, 0)"
+        worth = f"max(1/2 + {gain} / {2 * _teladi(self.roster).strength.trade_gain}, 0)"
         loan = {frame.scratch: "credits", "credits": 2 * _PRICE}
         settled = frame.ending(worth) | {"credits": f"{frame.scratch} - credits"}
         return [

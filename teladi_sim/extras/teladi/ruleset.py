@@ -3,18 +3,19 @@
 A game of one's own may have any of them. `data/rulesets/teladi-gain.toml` explains each key.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from teladi_sim.dice.notation import Dice
-from teladi_sim.game.ability import Ability, Rounding, Stat
+from teladi_sim.game.ability import Ability, AnyKind, Kind, Kinds, Rounding, Stat
 from teladi_sim.game.difficulties import Difficulty
-from teladi_sim.game.ruleset import Game
+from teladi_sim.game.goals import Mix, Strength
+from teladi_sim.game.ruleset import Game, Mixes, Role, Roles
 from teladi_sim.inputs.errors import InputError
-from teladi_sim.inputs.model import BadKeyError, Model, decimal, whole
+from teladi_sim.inputs.model import BadKeyError, Model, Weight, by_kind, decimal, whole
 
 _READINGS = {
     "negotiation.fractions": "A negotiator's total is rounded down.",
@@ -89,9 +90,44 @@ class Boarding(Model):
     operation: Operation
 
 
+class SecondNegotiation(Kind):
+    kind: Literal["second-negotiation"]
+
+    def ability(self, repair: Rounding) -> Ability:
+        return Ability(self.name, grants=(("negotiations", 2),))
+
+
+class ExtraActions(Kind):
+    kind: Literal["extra-actions"]
+    actions: Annotated[int, whole(1, 10)] = 2
+
+    def ability(self, repair: Rounding) -> Ability:
+        return Ability(self.name, grants=(("actions", self.actions),))
+
+
+class TeladiRole(Role):
+    ability: Annotated[AnyKind, by_kind(Kinds | SecondNegotiation | ExtraActions)] | None = None
+
+
+class TeladiMix(Mix):
+    trades: Weight = 1
+    boardings: Weight = 1
+
+    def has_events(self, stats: Iterable[str]) -> bool:
+        return bool(self.trades or self.boardings) or super().has_events(stats)
+
+
+class TeladiStrength(Strength):
+    trade_gain: Annotated[float, decimal(0.1, 1000)] = 20
+    boarding_successes: Annotated[float, decimal(0.1, 100)] = 4
+
+
 class TeladiRules(Game):
     GAME: ClassVar[str] = "teladi-gain"
 
+    roles: Roles[TeladiRole] = Field({}, validate_default=True)
+    mixes: Mixes[TeladiMix] = Field({"even": {}}, validate_default=True)
+    strength: TeladiStrength = Field({}, validate_default=True)
     negotiation: Negotiation | None = None
     trade: Trade | None = None
     vote: Vote | None = None

@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
-from teladi_sim import ad2309_action, ad2309_aim, ad2309_attack, ad2309_time_frames
-from teladi_sim.game.loading import Rules, load_rules
+from teladi_sim.extras.ad2309.questions.actions import ad2309_action
+from teladi_sim.extras.ad2309.questions.attacks import ad2309_aim, ad2309_attack
+from teladi_sim.extras.ad2309.questions.maneuvers import ad2309_time_frames
+from teladi_sim.extras.ad2309.ruleset import Ad2309Rules
+from teladi_sim.game.loading import Rules
 from teladi_sim.widgets import views
 from teladi_sim.widgets.form import Form
-from teladi_sim.widgets.game import RulesCopy, to_show
+from teladi_sim.widgets.game import to_show
 from teladi_sim.widgets.panel import Panel
 
 
 def action_panel(rules: Rules = None) -> Panel:
     """Success, failure and fumble, by skill and stress."""
-    game = _game(rules)
+    game = to_show(rules, Ad2309Rules)
     return Panel(
         lambda form: views.pictured(ad2309_action(**_effort(form, game.value), **views.QUICK)), game
     )
@@ -21,13 +24,13 @@ def action_panel(rules: Rules = None) -> Panel:
 
 def time_frame_panel(rules: Rules = None) -> Panel:
     """Which time frame to attempt for a maneuver."""
-    game = _game(rules)
+    game = to_show(rules, Ad2309Rules)
     return Panel(lambda form: views.in_full(ad2309_time_frames(**_effort(form, game.value))), game)
 
 
 def attack_panel(rules: Rules = None) -> Panel:
     """The odds of an attack, and where on the body it lands."""
-    game = _game(rules)
+    game = to_show(rules, Ad2309Rules)
 
     def draw(form: Form) -> Iterator[views.View]:
         rules = game.value
@@ -45,10 +48,6 @@ def attack_panel(rules: Rules = None) -> Panel:
     return Panel(draw, game)
 
 
-def _game(rules: Rules) -> RulesCopy[Any]:
-    return to_show(rules, type(load_rules("ad-2309")))
-
-
 def _shots(shot: dict[str, Any], armour: str | None) -> Iterator[views.View]:
     yield views.headline(ad2309_attack(**shot, **views.QUICK))
     aims = ad2309_aim(**shot, armour=armour)
@@ -57,11 +56,11 @@ def _shots(shot: dict[str, Any], armour: str | None) -> Iterator[views.View]:
     yield views.table(aims, aims.drop(columns=["weapon", "best"]))
 
 
-def _rating(form: Form, rules: Any, label: str) -> int:
+def _rating(form: Form, rules: Ad2309Rules, label: str) -> int:
     return form.number(label, rules.scale.average, rules.scale.weak, rules.scale.strong, 1)
 
 
-def _effort(form: Form, rules: Any) -> dict[str, Any]:
+def _effort(form: Form, rules: Ad2309Rules) -> dict[str, Any]:
     return {
         "skill": _rating(form, rules, "Skill"),
         "modifier": form.number("Modifier", 0, -10, 10, 1),

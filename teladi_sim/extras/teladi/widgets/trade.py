@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from teladi_sim import negotiate, round_trips, trade, vote, vote_power
 from teladi_sim.balance.checks.wording import stat_name
-from teladi_sim.game.character import Build, specialist
+from teladi_sim.extras.teladi.negotiation import roles_that_haggle_twice
+from teladi_sim.extras.teladi.questions.trade import negotiate, round_trips, trade
+from teladi_sim.extras.teladi.questions.votes import vote, vote_power
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.widgets import saving, views
@@ -23,7 +24,7 @@ def negotiation_panel(rules: AnyRules = None) -> Panel:
         stat, cap = rules.part("negotiation").stat, rules.creation.cap
         lowest, step = float(rules.lowest_values[stat]), float(rules.creation.search_step)
         value = form.number(stat_name(stat), cap // 2, lowest, cap, step)
-        traders = (r for r in rules.roles if _haggles_twice(rules, r))
+        traders = iter(roles_that_haggle_twice(rules))
         role = form.choice("Role", rules.roles, next(traders, None)) if rules.roles else None
         side = form.choice("Side", ("buy", "sell"))
         Editor(form, game).readings("negotiation")
@@ -70,10 +71,6 @@ def vote_panel(rules: AnyRules = None) -> Panel:
         return _ballot(rules, ayes, noes)
 
     return Panel(draw, game)
-
-
-def _haggles_twice(rules: Game, role: str) -> bool:
-    return specialist(rules, Build(role=role)).granted("negotiations") > 1
 
 
 def _ballot(rules: Game, ayes: str, noes: str) -> Iterator[views.View]:

@@ -1,0 +1,1 @@
+"""Panels that notebooks import from `teladi_sim.widgets`."""
