@@ -21,7 +21,7 @@ def plot(result: Result, chart: int = 0) -> Plot:
             "this table has no chart. One that has been filtered or changed loses its own: "
             "plot the whole result, or use the table's .plot()"
         )
-    if not 0 <= chart < len(charts):
+    if chart not in range(len(charts)):
         raise InputError(f"chart: this result has {len(charts)}, counted from 0")
     return draw(charts[chart], footnote=result.about.basis)
 

@@ -79,7 +79,7 @@ def with_experience(rules: Game, build: Build, spent: ByStat) -> Character:
 
 def spending(rules: Game, xp: Mapping[str, Number]) -> ByStat:
     """Experience as a user gives it, by stat, checked against the budget and the step."""
-    require_distinct(xp)
+    require_distinct(map(str, xp))
     spent, step = dict.fromkeys(rules.stats, Fraction(0)), rules.creation.step
     for typed, amount in xp.items():
         stat = pick(typed, rules.stats, "stat")

@@ -26,7 +26,7 @@ def load_rules(rules: Rules = None, changes: Mapping[str, Any] | None = None) ->
         with at("rules"):
             path = locate(DEFAULT_RULESET if rules is None else rules, "ruleset")
         rules = _load(path)
-    return rules.changed(changes or {})
+    return rules if changes is None else rules.changed(changes)
 
 
 def rules_for(model: type[RulesT], rules: Rules) -> RulesT:

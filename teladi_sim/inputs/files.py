@@ -30,7 +30,7 @@ def bundled(what: str) -> dict[str, Path]:
 
 def user_path(source: Source) -> Path:
     """The path, with `~` as the home folder. `~draft.toml` stays as it is."""
-    if "\0" in str(source):
+    if not isinstance(source, str | os.PathLike) or "\0" in str(source):
         raise InputError(f"{quoted(source)} is not a file name")
     return Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises on `~draft.toml`)
 

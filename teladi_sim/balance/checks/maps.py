@@ -95,7 +95,7 @@ def map_of(rules: Game, check: str | None = None) -> OddsMap:
 def odds_map(*, check: str | None = None, rules: Rules = None) -> Result:
     """The chance of each outcome of a check with no ability, by `stat` and `difficulty`."""
     rules = game_rules(rules)
-    odds = map_of(rules, check)
+    odds = map_of(rules, rules.check_name(check))
     success, middle = odds.graded[..., SUCCESS], len(odds.difficulties) // 2
     gambles = ((success > 0) & (odds.graded[..., PARTIAL:].sum(axis=-1) > 0)).mean()
     novice, expert = map(units.chance, success[[0, -1], middle])
@@ -121,7 +121,7 @@ def odds_map(*, check: str | None = None, rules: Rules = None) -> Result:
 def partials(*, check: str | None = None, rules: Rules = None) -> Result:
     """How often a partial is `possible`, and its `average` chance, for whole and other numbers."""
     rules = game_rules(rules)
-    odds = map_of(rules, check)
+    odds = map_of(rules, rules.check_name(check))
     if not odds.check.has_partial:
         raise InputError(f"{odds.check.place}: no outcome lies between success and failure")
     partial = odds.graded[..., PARTIAL]

@@ -26,6 +26,7 @@ from teladi_sim.game.resources import CREDITS
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, at, quoted
 from teladi_sim.inputs.names import as_name, fold, listed, nearest, pick
+from teladi_sim.inputs.numbers import as_list
 
 Names: TypeAlias = str | Sequence[str] | None
 """One name, or several."""
@@ -71,8 +72,8 @@ class Situation:
     ) -> Self:
         stat, tags = pick(stat, rules.stats, "stat"), tags_named(rules, tag, repeat_repair)
         situation = cls(rules, rules.check_named(check), stat, tags, crew, len(crew))
-        for name in _as_names(use):
-            with at("use"):
+        with at("use"):
+            for name in _as_names(use):
                 situation = situation._spending(name)
         return situation
 
@@ -169,7 +170,8 @@ class Situation:
 def tags_named(rules: Game, tag: Names, repeat_repair: bool = False) -> frozenset[str]:
     """An event may have any tag, but one that is nearly an ability's is taken for a slip."""
     known = rules.ability_tags
-    typed = [fold(as_name(name)) for name in _as_names(tag)]
+    with at("tag"):
+        typed = list(map(fold, _as_names(tag)))
     tags = [pick(name, known, "tag") if nearest(name, known) else name for name in typed]
     return frozenset([*tags, REPEAT_REPAIR] if repeat_repair else tags)
 
@@ -177,9 +179,12 @@ def tags_named(rules: Game, tag: Names, repeat_repair: bool = False) -> frozense
 def require_difficulty(rules: Game, check: Check) -> None:
     if not check.takes_difficulty:
         others = [name for name, other in rules.every_check.items() if other.takes_difficulty]
-        hint = f". Choose a check that does: {listed(others, 'or')}" if all(others or [0]) else ""
+        named = listed((name or "the usual one" for name in others), "or")
+        hint = f". Choose a check that does: {named}" if others else ""
         raise InputError(f"{check.place}: it takes no difficulty{hint}")
 
 
-def _as_names(names: Names) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names or ()
+def _as_names(names: Names) -> list[str]:
+    """Unlike other lists, a text is not parted at its commas: a name may have one."""
+    several = [] if names is None else [names] if isinstance(names, str) else as_list(names)
+    return list(map(as_name, several))

@@ -114,7 +114,7 @@ def ladder(
     """
     rules = game_rules(rules)
     require_difficulty(rules, made := rules.check_named(check))
-    members, plain = crew_members(rules, crew), map_of(rules, check)
+    members, plain = crew_members(rules, crew), map_of(rules, rules.check_name(check))
     situations = [
         Situation.of(rules, stat, members, check=check, tag=tag, repeat_repair=repeat_repair)
         for stat in rules.stats

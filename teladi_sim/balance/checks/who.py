@@ -21,7 +21,7 @@ from teladi_sim.game.character import (
 from teladi_sim.game.ruleset import MAX_STAT, Game
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.names import fold, pick
-from teladi_sim.inputs.numbers import Amounts, Number, as_amounts, as_decimal
+from teladi_sim.inputs.numbers import Amounts, Number, as_amounts, as_decimal, as_list
 from teladi_sim.inputs.tables import join_key
 
 Experience: TypeAlias = Amounts
@@ -54,7 +54,9 @@ def character(
             by = "`faction` and `xp`" if rules.factions else "`xp`"
             raise InputError(f"give the final stat as `value`, or a character by {by}")
         with at("xp"):
-            return with_experience(rules, build, spending(rules, as_amounts(xp or {})))
+            return with_experience(
+                rules, build, spending(rules, as_amounts("" if xp is None else xp))
+            )
     if xp is not None or (faction and ("factions", build.faction) not in rules.every_ability):
         raise InputError("`value` is the final stat, so it cannot go with `faction` or `xp`")
     with at("value"):
@@ -69,12 +71,12 @@ def crew_members(rules: Game, crew: Crew | None) -> list[Character]:
             with_experience(rules, Build(), all_in(rules, stat)) for stat in rules.stats
         ]
         return [one if rules.game else _as_any_faction_starts(rules, one) for one in specialists]
-    entries = crew.split(";") if isinstance(crew, str) else list(crew)
+    entries = crew.split(";") if isinstance(crew, str) else as_list(crew)
     entries = [entry for entry in entries if str(entry).strip()]
     with at("crew"):
         if not 1 <= len(entries) <= MAX_CREW:
             raise InputError(f"needs from 1 to {MAX_CREW} members")
-        return [one if isinstance(one, Character) else _member(rules, one) for one in entries]
+        return [one if isinstance(one, Character) else _member(rules, str(one)) for one in entries]
 
 
 def character_or_crew(
@@ -99,10 +101,6 @@ def keys_of(builds: Iterable[Build], *, created: bool) -> list[str]:
     return [*keys, "creation"] if created else keys
 
 
-def builds_by_name(rules: Game) -> dict[str, Build]:
-    return {str(build): build for build in all_builds(rules)}
-
-
 def _as_any_faction_starts(rules: Game, one: Character) -> Character:
     """A game of one's own may keep its starting stats in its factions, and nobody has less."""
     factions = [modifiers(rules, Build(faction=name)) for name in rules.factions]
@@ -114,7 +112,7 @@ def _as_any_faction_starts(rules: Game, one: Character) -> Character:
 
 
 def _member(rules: Game, entry: str) -> Character:
-    builds = builds_by_name(rules)
+    builds = {str(build): build for build in all_builds(rules)}
     if ":" not in entry or fold(entry) in map(fold, builds):
         return specialist(rules, builds[pick(entry, builds, "build")])
     name, _, xp = entry.rpartition(":")
