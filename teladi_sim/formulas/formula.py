@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from teladi_sim.formulas.rational import Rational, Tests, fraction
-from teladi_sim.formulas.scope import Lazy, Pool, Scope, Working
+from teladi_sim.formulas.scope import Known, Lazy, Pool, Scope, Working
 from teladi_sim.formulas.spelling import identifier, parse
 from teladi_sim.formulas.steps import Steps
 from teladi_sim.inputs.errors import InputError, at, quoted
@@ -36,11 +36,9 @@ class Formula:
         self.lowest = frozenset(steps.extremes["lowest"])
         plain = frozenset(steps.plain).union(*(count.names for count in steps.counts))
         self.names = plain | self.highest | self.lowest
-        self.totals = self.totals_given(plain)
-        """The names read plainly. It may hold a roll that is only counted: see `totals_given`."""
         self.constant: Fraction | None = None if self.names else self.evaluate({}).item()
 
-    def totals_given(self, pools: Collection[str]) -> frozenset[str]:
+    def totals(self, pools: Collection[str]) -> frozenset[str]:
         """The names read plainly, leaving out each roll where it stands for one of its dice."""
         with at(quoted(self.text)):
             others = [set(count.names) - {count.roll(pools)} for count in self.steps.counts]
@@ -66,14 +64,13 @@ class Formula:
 
     def evaluate(self, scope: Scope, where: Any = None) -> Rational:
         """The value, in a shape that broadcasts to the scope's. Faults count only `where`."""
-        return self._work_out(self.steps.number, scope, where)
+        return self._work_out(self.steps.number, Working(scope), where)
 
-    def holds(self, scope: Scope, where: Any = None) -> Tests:
-        """Whether the value is other than 0."""
-        return self._work_out(self.steps.test, scope, where)
+    def holds(self, scope: Scope, where: Any = None, known: Known | None = None) -> Tests:
+        """Whether the value is other than 0. Formulas that share `known` work out a name once."""
+        return self._work_out(self.steps.test, Working(scope, known), where)
 
-    def _work_out(self, step: Callable[[Working], T], scope: Scope, where: Any) -> T:
-        working = Working(scope)
+    def _work_out(self, step: Callable[[Working], T], working: Working, where: Any) -> T:
         try:  # not `at`, which would double the time of a small formula
             value = step(working)
             for message, faulty in working.faults.items():

@@ -136,9 +136,6 @@ class Rational:
             raise InputError("a number is too large: here it must be under 9 × 10^18")
         return np.asarray(floors.values, dtype=np.int64)
 
-    def ceil(self) -> NDArray[np.int64]:
-        return np.asarray(-(-self).floor())
-
     def as_float(self) -> NDArray[np.float64]:
         """The nearest floats, so equal fractions give equal floats."""
         top, bottom = self.top, self.bottom

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Scope: TypeAlias = Mapping[str, Any]
 """By identifier: a `Pool`, a `Lazy`, or anything that `Rational.of` takes. Arrays broadcast."""
+Known: TypeAlias = dict[str, tuple[Rational, dict[str, Any]]]
+"""The names of one scope that have been worked out, each with its faults."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +67,11 @@ class Working:
 
     __slots__ = ("_known", "die", "faults", "scope")
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, known: Known | None = None) -> None:
         self.scope = scope
         self.faults: dict[str, Any] = {}
         self.die: dict[str, Rational] = {}  # inside count(), the roll that stands for one die
-        self._known: dict[str, tuple[Rational, dict[str, Any]]] = {}
+        self._known = {} if known is None else known
 
     def fault(self, message: str, where: Any) -> None:
         if np.any(where):
@@ -109,6 +111,5 @@ class Working:
         given = self._given(name)
         if not isinstance(given, Lazy):
             return Rational.of(given.total if isinstance(given, Pool) else given), {}
-        apart = Working(self.scope)
-        apart._known = self._known
+        apart = Working(self.scope, self._known)
         return given.formula.steps.number(apart), apart.faults

@@ -14,6 +14,7 @@ from teladi_sim.dice.rolls import Apply, Array, Roll, combined
 from teladi_sim.dice.tally import Tally, as_chances
 from teladi_sim.formulas.formula import Formula, Lazy, Scope, formula, identifier
 from teladi_sim.formulas.rational import Rational, fraction
+from teladi_sim.formulas.scope import Known
 from teladi_sim.game.resources import MAX_AMOUNT_FALLS, Amount
 from teladi_sim.game.rolls import (
     Falls,
@@ -259,10 +260,11 @@ class Check:
     def judged(self, scope: Scope, shape: tuple[int, ...]) -> Array:
         """The position of the outcome, for rolls that are already in the scope."""
         outcomes, undecided = np.zeros(shape, np.int16), np.ones(shape, bool)
+        known: Known = {}
         for outcome in self.outcomes[:-1]:
             assert outcome.when
             with at(f"outcomes[{quoted(outcome.name)}]"):
-                undecided = undecided & ~outcome.when.holds(scope, undecided)
+                undecided = undecided & ~outcome.when.holds(scope, undecided, known)
             outcomes += undecided
         return outcomes
 

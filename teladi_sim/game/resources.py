@@ -17,7 +17,6 @@ from pydantic import (
 )
 
 from teladi_sim.dice import notation
-from teladi_sim.dice.faces import rolled_together
 from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import Formula, Scope, formula, identifier
 from teladi_sim.game.rolls import NamedRoll, every_fall, handfuls, in_cases, pools
@@ -118,7 +117,8 @@ class Amount:
         if not self.rolls:
             return [(1.0, self.formula.evaluate(scope).floor())]
         merged: dict[tuple[bytes, bytes], tuple[Any, Array]] = {}
-        for handful, among in handfuls(self.rolls, [self.formula], _columns(scope), cases):
+        columns = in_cases(scope, np.s_[:, None])
+        for handful, among in handfuls(self.rolls, [self.formula], columns, cases):
             falls = every_fall(handful)
             if falls.weights.size > MAX_AMOUNT_FALLS:
                 raise InputError(
@@ -131,16 +131,6 @@ class Amount:
                 key = comes_to.tobytes(), among.tobytes()
                 merged[key] = chance * applies + merged.get(key, (0,))[0], comes_to
         return list(merged.values())
-
-    def rolled(self, scope: Scope, rng: np.random.Generator) -> tuple[int, list[int]]:
-        """What it comes to in one case, with real dice, and the faces that they showed."""
-        ((handful, _),) = handfuls(self.rolls, [self.formula], _columns(scope), 1)
-        results, faces = rolled_together((noted.roll for noted in handful), rng)
-        return self.formula.evaluate({**scope, **pools(handful, results)}).floor().item(), faces
-
-
-def _columns(scope: Scope) -> dict[str, Any]:
-    return in_cases(scope, np.s_[:, None])
 
 
 @lru_cache(maxsize=4096)

@@ -152,7 +152,7 @@ def handfuls(
                 Noted(
                     name,
                     text,
-                    any(name in one.totals_given(names) for one in formulas),
+                    any(name in one.totals(names) for one in formulas),
                     any(name in one.highest for one in formulas),
                     any(name in one.lowest for one in formulas),
                     _groups(text, passing[min(some[0], len(passing) - 1)]),

@@ -185,7 +185,7 @@ def test_only_the_first_roll_in_a_count_stands_for_its_dice():
     assert value("count(highest(ours) == ours)", **pools) == 2
     counting = formula("count((stat) <= ours + theirs) + lowest(theirs)")
     assert counting.counts(pools) == (("ours", formula("(stat) <= ours + theirs")),)
-    assert (counting.totals_given(pools), counting.lowest) == ({"stat", "theirs"}, {"theirs"})
+    assert (counting.totals(pools), counting.lowest) == ({"stat", "theirs"}, {"theirs"})
 
 
 def test_a_named_formula_is_worked_out_once():

@@ -49,7 +49,6 @@ def test_picking_joining_and_rounding(a, b):
     assert ours.is_whole == all(x.denominator == 1 for x in xs)
     if all(abs(x) <= 2**62 for x in xs):
         assert ours.floor().tolist() == list(map(math.floor, xs))
-        assert ours.ceil().tolist() == list(map(math.ceil, xs))
 
 
 @pytest.mark.parametrize("kind", [f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)])

@@ -7,8 +7,13 @@ import numpy as np
 
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Apply, Array, Roll, combined
+from teladi_sim.dice.tally import Tally
+from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.ad2309.ruleset import Ad2309Rules
 from teladi_sim.inputs.errors import InputError
+
+CREATION_KEYS = ("attributes", "scale", "creation.dice", "creation.price", "creation.build_points")
+SKILL_KEYS = ("pools", "skills", "creation.untrained")
 
 
 def attribute_roll(rules: Ad2309Rules) -> Roll:
@@ -29,6 +34,26 @@ def points_needed_roll(rules: Ad2309Rules) -> Roll:
 
 def _shortfall(target: int, rolled: Array) -> Array:
     return np.maximum(target - rolled, 0)
+
+
+def average_or_better(rules: Ad2309Rules) -> float:
+    """The chance for one rolled attribute."""
+    return _at_least(odds(attribute_roll(rules)), rules.scale.average)
+
+
+def enough_build_points(rules: Ad2309Rules) -> float:
+    """The chance that a character can afford to be average or better in every attribute."""
+    return 1 - _at_least(odds(points_needed_roll(rules)), rules.creation.build_points + 1)
+
+
+def _at_least(ways: Tally, result: int) -> float:
+    part, whole = ways.weights_from(np.array([result, ways.results[0]]))
+    return float(part / whole)
+
+
+def tenths(ways: Tally) -> list[int]:
+    """The results at which the lowest tenth ends and the highest tenth begins."""
+    return ways.quantiles(np.array([0.1, 0.9])).tolist()
 
 
 def raised(

@@ -14,10 +14,14 @@ from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.ad2309.character import (
+    CREATION_KEYS,
+    SKILL_KEYS,
     attribute_roll,
+    enough_build_points,
     highest_ratings,
     points_needed_roll,
     pool_sizes,
+    tenths,
 )
 from teladi_sim.extras.ad2309.checks import (
     SUCCESS,
@@ -31,12 +35,6 @@ from teladi_sim.extras.ad2309.checks import (
 from teladi_sim.extras.ad2309.combat import HIT, Shot, added_to_hit, attack_chances
 from teladi_sim.extras.ad2309.duel import attacks_by_aim
 from teladi_sim.extras.ad2309.questions.attacks import affordable_weapons
-from teladi_sim.extras.ad2309.questions.characters import (
-    CREATION_KEYS,
-    SKILL_KEYS,
-    enough_build_points,
-    tenths,
-)
 from teladi_sim.extras.ad2309.questions.given import (
     ATTACK_KEYS,
     average_shot,

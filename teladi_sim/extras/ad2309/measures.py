@@ -8,10 +8,10 @@ import pandas as pd
 
 from teladi_sim.balance.nearest import nearest, runs
 from teladi_sim.estimate.odds import odds
+from teladi_sim.extras.ad2309.character import average_or_better, enough_build_points
 from teladi_sim.extras.ad2309.checks import FUMBLE, SUCCESS, action_chances, just_short, stress_dice
 from teladi_sim.extras.ad2309.combat import OUTCOMES, attack_chances
 from teladi_sim.extras.ad2309.duel import Fight, score
-from teladi_sim.extras.ad2309.questions.characters import average_or_better, enough_build_points
 from teladi_sim.extras.ad2309.questions.duels import edges
 from teladi_sim.extras.ad2309.questions.given import (
     average_shot,

@@ -10,6 +10,9 @@ import pandas as pd
 from teladi_sim.balance.variations import Change, assumed_otherwise
 from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.ad2309.character import (
+    SKILL_KEYS,
+    average_or_better,
+    enough_build_points,
     highest_ratings,
     points_needed_roll,
     pool_sizes,
@@ -26,11 +29,6 @@ from teladi_sim.extras.ad2309.checks import (
 from teladi_sim.extras.ad2309.combat import HIT, MISS, attack_chances
 from teladi_sim.extras.ad2309.duel import attacks_by_aim
 from teladi_sim.extras.ad2309.measures import KEYS
-from teladi_sim.extras.ad2309.questions.characters import (
-    SKILL_KEYS,
-    average_or_better,
-    enough_build_points,
-)
 from teladi_sim.extras.ad2309.questions.duels import duel_gains
 from teladi_sim.extras.ad2309.questions.given import average_shot, damage_keys, stress_text
 from teladi_sim.extras.ad2309.ruleset import Ad2309Rules

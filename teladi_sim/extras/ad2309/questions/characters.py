@@ -3,19 +3,22 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-import numpy as np
 import pandas as pd
 
-from teladi_sim.dice.tally import Tally
 from teladi_sim.estimate.odds import count, odds
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.extras.ad2309.character import (
+    CREATION_KEYS,
+    SKILL_KEYS,
     attribute_roll,
+    average_or_better,
+    enough_build_points,
     highest_ratings,
     points_needed_roll,
     pool_sizes,
     pools_left,
     raised,
+    tenths,
     total_roll,
 )
 from teladi_sim.extras.ad2309.ruleset import MAX_RATING, Ad2309Rules
@@ -26,9 +29,6 @@ from teladi_sim.inputs.numbers import Amounts, as_amounts, as_whole
 from teladi_sim.results import units
 from teladi_sim.results.charts import Bars, Lines
 from teladi_sim.results.result import CHANCE_ESTIMATE, About, Result
-
-CREATION_KEYS = ("attributes", "scale", "creation.dice", "creation.price", "creation.build_points")
-SKILL_KEYS = ("pools", "skills", "creation.untrained")
 
 _DEFAULT_TRIALS = 1_000_000
 
@@ -80,26 +80,6 @@ def ad2309_characters(*, rules: Rules = None, **sampling: Unpack[SamplingOptions
         ),
     )
     return Result.of({"build_points": counted.results, **counted.columns(counted.results)}, about)
-
-
-def average_or_better(rules: Ad2309Rules) -> float:
-    """The chance for one rolled attribute."""
-    return _at_least(odds(attribute_roll(rules)), rules.scale.average)
-
-
-def enough_build_points(rules: Ad2309Rules) -> float:
-    """The chance that a character can afford to be average or better in every attribute."""
-    return 1 - _at_least(odds(points_needed_roll(rules)), rules.creation.build_points + 1)
-
-
-def _at_least(ways: Tally, result: int) -> float:
-    part, whole = ways.weights_from(np.array([result, ways.results[0]]))
-    return float(part / whole)
-
-
-def tenths(ways: Tally) -> list[int]:
-    """The results at which the lowest tenth ends and the highest tenth begins."""
-    return ways.quantiles(np.array([0.1, 0.9])).tolist()
 
 
 def ad2309_skills(
