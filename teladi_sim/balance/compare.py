@@ -13,6 +13,7 @@ from teladi_sim.balance.findings import Finding, by_cause, mended_and_created
 from teladi_sim.balance.strength import findings as strength
 from teladi_sim.dice.tally import CHANCE_PLACES
 from teladi_sim.estimate.odds import stand_in_luck
+from teladi_sim.game.check import GRADES
 from teladi_sim.game.loading import Rules, load_rules, rules_for
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError
@@ -116,20 +117,19 @@ def _largest_moves(old: Game, new: Game, noise: float) -> Iterator[str]:
     for name in (name for name in old.every_check if name in new.every_check):
         was = map_of(old, name)
         now = OddsMap(new.check_named(name), was.stats, was.difficulties)
-        shared = [outcome for outcome in was.check.names if outcome in now.check.names]
+        # A new critical takes its rolls from the plain success, and costs nobody a success.
+        is_regraded = was.check.names != now.check.names
+        outcomes = GRADES if is_regraded else was.check.names
         try:
-            before, after = (
-                odds.chances[..., [odds.check.names.index(outcome) for outcome in shared]]
-                for odds in (was, now)
-            )
+            before, after = (odds.graded if is_regraded else odds.chances for odds in (was, now))
         except InputError:  # the new check has no dice for a stat that is gone
             continue
         moves = abs(after - before).round(CHANCE_PLACES)
-        if moves.max(initial=0) > noise:
+        if moves.max() > noise:
             row, column, outcome = cell = np.unravel_index(moves.argmax(), moves.shape)
             yield (
                 f"In {name or 'a check'}, the odds move most at a stat of "
-                f"{amount(was.stats[row].item())}{was.against(column)}: {shared[outcome]} goes "
+                f"{amount(was.stats[row].item())}{was.against(column)}: {outcomes[outcome]} goes "
                 f"from {units.chance(before[cell])} to {units.chance(after[cell])}."
             )
 

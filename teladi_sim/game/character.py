@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 from types import MappingProxyType
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from teladi_sim.formulas.rational import fraction
 from teladi_sim.game.ability import Ability
@@ -25,6 +25,11 @@ class Build(NamedTuple):
 
     faction: str | None = None
     role: str | None = None
+
+    @classmethod
+    def of_owner(cls, owner: tuple[str | None, ...]) -> Self:
+        """The least that has the abilities under this key of `Game.every_ability`."""
+        return cls(role=owner[1]) if owner[0] == "roles" else cls(*owner[1:])
 
     def __str__(self) -> str:
         return " ".join(name for name in self if name) or "Anyone"

@@ -106,3 +106,22 @@ def test_negotiation_and_votes_need_no_readings_and_say_which_are_assumed():
 def test_a_range_whose_one_given_end_is_below_the_dice_still_answers():
     rules = teladi_sim.load_rules(None, {"check.dice": "1d6+20", "check.difficulties.to": 10})
     assert set(teladi_sim.odds_map(rules=rules)["difficulty"]) == {10}
+
+
+def test_an_assist_that_everybody_has_reaches_a_lone_character():
+    assist = {"name": "Assist", "helps": "others", "bonus": 1, "uses": 1}
+    rules = game(pass_or_fail("1d6", "roll + stat > 6"), abilities=[assist])
+    odds = teladi_sim.check("grit", value=1, use="Assist", rules=rules, trials=0)
+    assert exact_chances(odds)["pass"] == pytest.approx(2 / 6)
+
+
+def test_a_new_critical_is_not_reported_as_a_loss_of_success():
+    plain = game(pass_or_fail("1d6", "roll + stat > 4"))
+
+    def with_critical(needed):
+        rows = [("critical", "roll == 6", 2), ("pass", f"roll + stat > {needed}", 1), ("fail", 0)]
+        return plain.changed({"check.outcomes": outcomes(*rows)})
+
+    assert "odds move" not in teladi_sim.compare(plain, with_critical(4)).about.headline
+    harder = teladi_sim.compare(plain, with_critical(5)).about.headline
+    assert "at a stat of 0: success goes from 33.3% to 16.7%" in harder

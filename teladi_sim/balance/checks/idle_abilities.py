@@ -22,11 +22,11 @@ _NEAR = range(-20, 21)
 
 def idle_abilities(rules: Game, tags: Collection[str] | None) -> Iterator[Finding]:
     """`tags` are those of the designer's adventures, if any were given."""
-    for (table, *owner), abilities in rules.every_ability.items():
-        build = Build(**{"role" if table == "roles" else "faction": name for name in owner})
+    for owner, abilities in rules.every_ability.items():
+        build = Build.of_owner(owner)
         for ability in abilities:
             if why := _why_idle(rules, build, ability, tags):
-                whose = f"{owner[0]}'s ability" if owner else "The ability"
+                whose = f"{build}'s ability" if any(build) else "The ability"
                 yield Finding(
                     "ability-never-applies",
                     ability.name,

@@ -127,13 +127,13 @@ class Situation:
             for ability in member.abilities
             if ability.name == name and ability.is_decision
         ]
-        present = self
-        if not copies:
-            owner, ability = next(pair for pair in owned if pair[1].name == name)
+        present, (owner, ability) = self, next(pair for pair in owned if pair[1].name == name)
+        is_everybodys = owner == ("abilities",)
+        if not copies or (is_everybodys and ability.helps == "others" and len(self.crew) == 1):
             if ability.helps == "self":
                 raise InputError(f"{quoted(name)} belongs to {owner[1]}, and helps nobody else")
-            build = Build(role=owner[1]) if owner[0] == "roles" else Build(faction=owner[1])
-            present = replace(self, crew=[*self.crew, specialist(self.rules, build)])
+            helper = specialist(self.rules, Build.of_owner(owner))
+            present = replace(self, crew=[*self.crew, helper])
             copies = [Aid(len(self.crew), ability)]
         if any(aid.ability.reroll == copies[0].ability.reroll for aid in self.spent):
             raise InputError("a crew may spend one ability before a roll, and one reroll after it")
