@@ -261,7 +261,7 @@ class Game(Ruleset):
         return {CREDITS: 0} | {identifier(name): one.start for name, one in self.resources.items()}
 
     def _check_tables(self) -> dict[str | None, CheckTable]:
-        return {None: self.check, **self.checks}  # type: ignore[dict-item]
+        return dict([(None, self.check), *self.checks.items()])
 
     def _built_checks(self, origin: str) -> dict[str | None, Check]:
         built = {}

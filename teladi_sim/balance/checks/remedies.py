@@ -25,14 +25,11 @@ class Remedy(NamedTuple):
 def check_findings(rules: Game) -> Iterator[Finding]:
     for check in rules.every_check:
         for finding in faults_in(rules, check):
-            tried = (
-                one for one in remedies(rules, check, finding) if _mends(rules, check, finding, one)
+            tried = remedies(rules, check, finding)
+            remedy = next((one for one in tried if _mends(rules, check, finding, one)), None)
+            yield (
+                finding._replace(fix=worded(*remedy), changes=remedy.changes) if remedy else finding
             )
-            if remedy := next(tried, None):
-                fix = worded(*remedy)
-                yield finding._replace(fix=fix, changes=remedy.changes)
-            else:
-                yield finding
 
 
 def remedies(rules: Game, check: str | None, finding: Finding) -> Iterator[Remedy]:

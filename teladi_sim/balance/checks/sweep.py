@@ -47,11 +47,8 @@ def sweep(
     row rests on `trials` rolls; checks that are the very same share them.
     """
     rules = game_rules(rules)
-    run, made, difficulties = (
-        Sampling.of(sampling),
-        rules.check_named(check),
-        rules.difficulties(check),
-    )
+    run = Sampling.of(sampling)
+    made, difficulties = rules.check_named(check), rules.difficulties(check)
     axes: dict[str, Any] = {
         "faction": list(rules.factions),
         "role": list(rules.roles),

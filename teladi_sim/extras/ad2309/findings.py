@@ -209,10 +209,7 @@ def _sure_surprise(rules: Ad2309Rules) -> Iterator[Finding]:
             1.0,
             "An average attacker always hits an unaware average defender exactly where aimed."
             + _caveat(rules, *ATTACK_KEYS),
-            worded(
-                f"Make only attacks on an unaware defender harder, by {harder}",
-                changes,
-            ),
+            worded(f"Make only attacks on an unaware defender harder, by {harder}", changes),
             "chance",
             changes,
         )

@@ -14,12 +14,10 @@ from teladi_sim.extras.ad2309.combat import OUTCOMES, attack_chances
 from teladi_sim.extras.ad2309.duel import Fight, score
 from teladi_sim.extras.ad2309.questions.duels import edges
 from teladi_sim.extras.ad2309.questions.given import (
+    Task,
     average_shot,
     every_prospect,
-    rating,
-    skill_text,
     stress_keys,
-    stress_level,
     stress_text,
 )
 from teladi_sim.extras.ad2309.ruleset import Ad2309Rules
@@ -75,7 +73,7 @@ def _chances(rules: Ad2309Rules) -> dict[str, float]:
 def tune(chance: float, *, skill: Number, stress: str | None = None, rules: Rules = None) -> Result:
     """Each chance of `success` that the dice give, with its `modifier`. One is the `nearest`."""
     rules = rules_for(Ad2309Rules, rules)
-    skill, stress = rating("skill", skill), stress_level(rules, stress)
+    skill, stress, situation = Task.of(rules, skill, 0, stress)
     level = rules.stress[stress]
     # At each of these, one more result of the dice is enough. The first is too low for any.
     steps = rules.action.needed - skill - level.modifier - odds(stress_dice(level)).results[::-1]
@@ -88,7 +86,6 @@ def tune(chance: float, *, skill: Number, stress: str | None = None, rules: Rule
     best = nearest(data["success"], chance)[0]
     data["nearest"] = data.index == best
     modifier, reached = data["modifier"][best], data["success"][best]
-    situation = f"{skill_text(skill)}, {stress_text(rules, stress)}"
     answer = f"a modifier of {units.signed(modifier)} gives {units.chance(reached)}"
     if units.chance(reached) != units.chance(chance):
         cause = (

@@ -19,12 +19,11 @@ from teladi_sim.extras.ad2309.checks import (
     stress_effect,
 )
 from teladi_sim.extras.ad2309.questions.given import (
+    Task,
     rating,
     skill_range,
-    skill_text,
     stress_keys,
     stress_level,
-    stress_text,
 )
 from teladi_sim.extras.ad2309.ruleset import Ad2309Rules
 from teladi_sim.game.loading import Rules, rules_for
@@ -44,12 +43,11 @@ def ad2309_action(
 ) -> Result:
     """The chance of each `outcome`: success, failure and fumble. When calm, one is certain."""
     rules = rules_for(Ad2309Rules, rules)
-    skill, modifier = rating("skill", skill), rating("modifier", modifier)
-    stress, value = stress_level(rules, stress), skill + modifier
+    value, stress, situation = Task.of(rules, skill, modifier, stress)
     check = action_check(rules, stress)
     counted = count(check.roll(value), f"action at {value}, {stress}", Sampling.of(sampling))
     return outcome_result(
-        f"An action at {skill_text(skill, modifier)}, {stress_text(rules, stress)}",
+        f"An action at {situation}",
         check.names,
         counted.columns(np.arange(len(check.names))),
         rules.assumed_among("action.needed", *stress_keys(rules, stress)),

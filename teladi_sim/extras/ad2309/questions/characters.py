@@ -110,8 +110,7 @@ def ad2309_skills(
         f"left. Spent on one skill, that would take {best} to {units.signed(highest[best])}, "
         f"or {worst} to {units.signed(highest[worst])}.",
         assumed=rules.assumed_among(
-            *SKILL_KEYS,
-            *(["creation.build_points", "creation.price"] if raises else []),
+            *SKILL_KEYS, *(["creation.build_points", "creation.price"] if raises else [])
         ),
         charts=(
             Bars(

@@ -1,6 +1,7 @@
 """The arguments that several analyses take, their wording, and the ruleset keys behind them."""
 
 from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -29,6 +30,21 @@ def one_of(names: Iterable[str], typed: str | None, what: str) -> str:
 
 def stress_level(rules: Ad2309Rules, typed: str | None) -> str:
     return rules.calm if typed is None else pick(typed, rules.stress, "stress level")
+
+
+class Task(NamedTuple):
+    """An action or a maneuver, as a user describes it."""
+
+    value: int
+    """The skill with the modifier."""
+    stress: str
+    text: str
+
+    @classmethod
+    def of(cls, rules: Ad2309Rules, skill: Number, modifier: Number, stress: str | None) -> Self:
+        own, added = rating("skill", skill), rating("modifier", modifier)
+        level = stress_level(rules, stress)
+        return cls(own + added, level, f"{_skill_text(own, added)}, {stress_text(rules, level)}")
 
 
 def skill_range(rules: Ad2309Rules) -> Array:
@@ -77,7 +93,7 @@ def damage_keys(*shots: Shot) -> list[str]:
     return [*ATTACK_KEYS, "deviation", "body", *map(join_key, gear), "health", "duel"]
 
 
-def skill_text(skill: int, modifier: int = 0) -> str:
+def _skill_text(skill: int, modifier: int) -> str:
     modified = f" with a modifier of {units.signed(modifier)}" if modifier else ""
     return f"skill {units.signed(skill)}{modified}"
 
@@ -94,7 +110,7 @@ def armour_text(rules: Ad2309Rules, armour: str) -> str:
 def shot_text(rules: Ad2309Rules, shot: Shot) -> str:
     defender = "an aware" if shot.aware else "an unaware"
     return (
-        f"{skill_text(shot.skill, shot.modifier)} against {defender} defender "
+        f"{_skill_text(shot.skill, shot.modifier)} against {defender} defender "
         f"with dodge {units.signed(shot.dodge)}{armour_text(rules, shot.armour)}"
     )
 

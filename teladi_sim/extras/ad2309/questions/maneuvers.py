@@ -20,9 +20,9 @@ from teladi_sim.extras.ad2309.checks import (
     surest,
 )
 from teladi_sim.extras.ad2309.questions.given import (
+    Task,
     rating,
     skill_range,
-    skill_text,
     stress_keys,
     stress_level,
     stress_text,
@@ -57,12 +57,11 @@ def ad2309_maneuver(
     attempted. `frame` names the time frame, by default the one nearest the average time.
     """
     rules = rules_for(Ad2309Rules, rules)
-    skill, modifier = rating("skill", skill), rating("modifier", modifier)
-    stress, value = stress_level(rules, stress), skill + modifier
-    frame = (
-        usual_frame(rules) if frame is None else pick(frame, rules.maneuver.frames, "time frame")
-    )
-    roll = maneuver_check(rules, stress).roll(value + rules.maneuver.frames[frame].modifier)
+    value, stress, who = Task.of(rules, skill, modifier, stress)
+    frames = rules.maneuver.frames
+    usual = min(frames, key=lambda name: abs(frames[name].time - 1))
+    frame = usual if frame is None else pick(frame, frames, "time frame")
+    roll = maneuver_check(rules, stress).roll(value + frames[frame].modifier)
     counted = count(roll, f"maneuver at {value}, {stress}, {frame}", Sampling.of(sampling))
     reached, table = counted.results, maneuver_rows(rules.maneuver)
     rows = [table[index] for index in reached]
@@ -73,10 +72,7 @@ def ad2309_maneuver(
         .clip(upper=1)
         .reindex(MANEUVER_OUTCOMES, fill_value=0.0)
     )
-    situation = (
-        f"A maneuver at {skill_text(skill, modifier)}, {stress_text(rules, stress)}, "
-        f"in the {frame} time frame"
-    )
+    situation = f"A maneuver at {who}, in the {frame} time frame"
     odds = listed(f"{name} {units.chance(p)}" for name, p in totals.items() if p)
     bars = pd.DataFrame({"result": map(_described, rows), "chance": data["exact"]})
     time = units.number(prospects(rules, stress, np.array([value]))[0][frame].time, 2)
@@ -89,11 +85,6 @@ def ad2309_maneuver(
         charts=(Bars(data=bars, title=situation, label="result", value="chance"),),
     )
     return Result.of(data, about)
-
-
-def usual_frame(rules: Ad2309Rules) -> str:
-    frames = rules.maneuver.frames
-    return min(frames, key=lambda name: abs(frames[name].time - 1))
 
 
 def _described(row: Row) -> str:
@@ -124,22 +115,20 @@ def ad2309_time_frames(
     Without one, the frame with the best pace at each skill and stress.
     """
     rules = rules_for(Ad2309Rules, rules)
-    modifier = rating("modifier", modifier)
     if skill is not None:
-        return _for_one(rules, rating("skill", skill), modifier, stress_level(rules, stress))
-    return _for_all(
-        rules, modifier, [*rules.stress] if stress is None else [stress_level(rules, stress)]
-    )
+        return _for_one(rules, Task.of(rules, skill, modifier, stress))
+    levels = [*rules.stress] if stress is None else [stress_level(rules, stress)]
+    return _for_all(rules, rating("modifier", modifier), levels)
 
 
-def _for_one(rules: Ad2309Rules, skill: int, modifier: int, stress: str) -> Result:
-    (options,) = prospects(rules, stress, np.array([skill + modifier]))
+def _for_one(rules: Ad2309Rules, task: Task) -> Result:
+    value, stress, situation = task
+    (options,) = prospects(rules, stress, np.array([value]))
     best, safe = quickest(options), surest(options)
     data = pd.DataFrame(
         (name, frame.time, frame.modifier, options[name].done, options[name].pace, name == best)
         for name, frame in rules.maneuver.frames.items()
     ).set_axis(["frame", "time", "modifier", "done", "pace", "best"], axis=1)
-    situation = f"{skill_text(skill, modifier)}, {stress_text(rules, stress)}"
     headline = f"At {situation}, no time frame gets any of the task done."
     if options[best].pace:
         headline = (
