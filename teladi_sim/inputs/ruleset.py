@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import PrivateAttr
 
-from teladi_sim.inputs.errors import InputError, at, quoted
+from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.files import DATA
 from teladi_sim.inputs.model import Model, Name, Text, validate
 from teladi_sim.inputs.names import fold, pick
@@ -97,7 +97,7 @@ class Ruleset(Model):
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A variant with these dotted keys set: `{"check.ties": "succeed"}`."""
         if not isinstance(changes, Mapping):
-            raise InputError(f"changes: expected values by dotted key, not {quoted(changes)}")
+            raise InputError("changes: expected values by dotted key, in a mapping")
         variant: Table = {}
         for key, value in changes.items():
             variant = merged(variant, nested(split_key(key), value))
