@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import pandas as pd
 
@@ -21,6 +21,7 @@ from teladi_sim.results import units
 from teladi_sim.results.result import Result
 
 WORST = 5
+QUESTIONS = {"fair": "Is it fair?", "fun": "Is it fun?"}
 
 _NAMED_IN_THE_ANSWER = (
     "overpowered",
@@ -35,40 +36,55 @@ def verdict(
 ) -> Result:
     """The worst finding of each of the five worst kinds, under two plain answers: fair, and fun.
 
-    They are about each `adventure`, or else about one generated from the ruleset.
+    They are about each `adventure`, or else about one generated from the ruleset. `about.answers`
+    has them one by one.
     """
     rules, adventures = rules_and_adventures(adventure, rules)
     findings = audit(adventure=adventures, rules=rules, **sampling)
     problems, about = pd.DataFrame(findings).query("severity != 'ok'"), findings.about
     if isinstance(rules, Game):
-        fair = _fair(problems, *_of_options(rules, adventures, sampling))
+        fair = _fair(problems, _suspects(rules, adventures, sampling))
         fun = _fun(rules, adventures, problems)
         if len(where := where_it_holds(rules, adventures, sampling)):
             charts = (*where.about.charts, *about.charts)
             about = replace(about, notes=(where.about.headline, *about.notes), charts=charts)
     else:
-        fair = _fair(problems)
+        fair = _fair(problems, _Suspects())
         fun = "That is not measured: it takes crews and adventures, which this ruleset lacks."
     worst = problems.drop_duplicates("kind").head(WORST).reset_index(drop=True)
-    return Result.of(worst, replace(about, headline=f"Is it fair? {fair}\nIs it fun? {fun}"))
+    answers = {"fair": fair, "fun": fun}
+    headline = "\n".join(f"{QUESTIONS[key]} {answer}" for key, answer in answers.items())
+    return Result.of(worst, replace(about, headline=headline, answers=answers))
 
 
-def _of_options(
-    rules: Game, adventures: Sequence[Adventure], sampling: SamplingOptions
-) -> tuple[str, str, str]:
-    """Who is accused where the game is judged, who in the worst other setting, and who may be."""
+class _Suspects(NamedTuple):
+    """The factions and roles that may be unfair, in words."""
 
+    accused: str = ""
+    """Where the game is judged."""
+    elsewhere: str = ""
+    """In the worst of the other crew sizes, mixes and adventures."""
+    doubts: str = ""
+    """Those that are too near the tolerance to call."""
+
+
+def _suspects(rules: Game, adventures: Sequence[Adventure], sampling: SamplingOptions) -> _Suspects:
     def accused(measure: Measure) -> str:
         return accusations([one for one in measure.standings if one.is_accused], figures=False)
 
     judged = judged_in(rules, adventures, sampling)
-    elsewhere = [pair for pair in settings(rules, adventures, sampling).items() if accused(pair[1])]
-    name, worst = max(elsewhere, key=lambda pair: pair[1].worst, default=("", judged))
-    doubts = accusations(judged.standings, figures=False)
-    return accused(judged), name and f"{name}, {accused(worst)}", doubts
+    tried = settings(rules, adventures, sampling)
+    unfair = [name for name, measure in tried.items() if accused(measure)]
+    worst = max(unfair, key=lambda name: tried[name].worst, default=None)
+    return _Suspects(
+        accused(judged),
+        f"{worst}, {accused(tried[worst])}" if worst else "",
+        accusations(judged.standings, figures=False),
+    )
 
 
-def _fair(problems: pd.DataFrame, accused: str = "", elsewhere: str = "", doubts: str = "") -> str:
+def _fair(problems: pd.DataFrame, suspects: _Suspects) -> str:
+    accused, elsewhere, doubts = suspects
     kinds = problems.drop_duplicates("kind")
     reasons = ["Stats barely matter."] if (kinds["kind"] == "stats-barely-matter").any() else []
     reasons += [f"{accused}."] if accused else []

@@ -8,6 +8,7 @@ from teladi_sim.balance.adventures.choices import choices
 from teladi_sim.balance.adventures.fun import RUNS_FOR_SIGNS, fun
 from teladi_sim.balance.adventures.losses import losses
 from teladi_sim.balance.adventures.play import play
+from teladi_sim.balance.verdict import QUESTIONS
 from teladi_sim.documents.document import (
     Basis,
     Block,
@@ -43,7 +44,7 @@ def in_short(subject: Subject) -> list[Block]:
             Points(
                 [
                     Point("Where is it lost?", _said(lost, one)),
-                    Point("Is it fun?", _said(signs, one).partition(". ")[2]),
+                    Point(QUESTIONS["fun"], signs.about.answers["fun"]),
                 ]
             ),
             *map(Figure, lost.about.charts[:1] if best_known(lost).any() else ()),
@@ -56,7 +57,7 @@ def in_short(subject: Subject) -> list[Block]:
     return [*blocks, *small_print("The details have more on each adventure.")]
 
 
-def in_full(subject: Subject, adventure: Adventure) -> list[Block]:
+def in_full(adventure: Adventure, subject: Subject) -> list[Block]:
     decided = _choices(subject, adventure)
     return [
         *section(played(subject, play, adventure), charts=[0]),

@@ -3,24 +3,23 @@
 from teladi_sim.balance.playtest.rulebook import rulebook
 from teladi_sim.balance.playtest.sheet import log_columns
 from teladi_sim.documents import difficulties
-from teladi_sim.documents.document import Block, Document, Form, small_print
+from teladi_sim.documents.document import Block, Form, small_print
+from teladi_sim.documents.outline import Outline, Topic
 from teladi_sim.documents.subject import Subject
 
 
-def document(subject: Subject) -> Document:
+def outline(subject: Subject) -> Outline:
     rules = subject.game
-    chapters = [subject.chapter("Odds by stat", lambda one: [difficulties.odds_at_a_glance(one)])]
-    if any(check.takes_difficulty for check in rules.every_check.values()):
-        other = difficulties.ladder_check(rules)
-        title = "Difficulty ladder" + (f" for {other}" if other else "")
-        chapters.insert(len(chapters) if other else 0, subject.chapter(title, difficulties.rungs))
-    chapters += [
-        *(subject.own("card") or []),
-        subject.chapter("Log of rolls", _log),
-    ]
-    return Document(
-        f"{subject.name}-card", "Game master's card", rules.name, chapters, most_pages=1
+    other = difficulties.ladder_check(rules)
+    odds = Topic("Odds by stat", lambda one: [difficulties.odds_at_a_glance(one)])
+    ladder = Topic(
+        f"Difficulty ladder for {other}" if other else "Difficulty ladder",
+        difficulties.rungs,
+        when=any(check.takes_difficulty for check in rules.every_check.values()),
     )
+    usual_check_first = [odds, ladder] if other else [ladder, odds]
+    topics = [*usual_check_first, *subject.own("card"), Topic("Log of rolls", _log)]
+    return Outline(f"{subject.name}-card", "Game master's card", rules.name, topics, most_pages=1)
 
 
 def _log(subject: Subject) -> list[Block]:

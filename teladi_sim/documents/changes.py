@@ -13,55 +13,40 @@ from teladi_sim.balance.verdict import verdict
 from teladi_sim.documents.document import (
     Basis,
     Block,
-    Chapter,
-    Document,
-    Figure,
     Heading,
-    Lead,
     Table,
+    pictured,
     section,
     small_print,
     table_of,
 )
+from teladi_sim.documents.outline import Outline, Topic
 from teladi_sim.documents.overview import answers
 from teladi_sim.documents.subject import Subject
 from teladi_sim.game.ruleset import Game
-from teladi_sim.inputs.ruleset import Ruleset
 from teladi_sim.results.result import Result
 
 _MOST_EDITS = 60
 _WHEN = ("before", "after")
 
 
-def document(subject: Subject) -> Document:
-    before, after = _pair(subject)
-    chapters = [
-        Chapter("The edits", lambda: [Table(edits(before, after), _MOST_EDITS)]),
-        summary(subject),
-        Chapter("What moved", lambda: section(compare(before, after), rows=_MOST_EDITS)),
+def outline(subject: Subject) -> Outline:
+    before, after = subject.sides
+    topics = [
+        Topic("The edits", lambda _: [Table(edits(before, after), _MOST_EDITS)]),
+        Topic("Before and after", summary),
+        Topic("What moved", lambda _: section(compare(before, after), rows=_MOST_EDITS)),
+        Topic("The odds and the builds", _in_pairs, when=isinstance(after, Game)),
+        Topic("What is left", lambda one: section(one.ask(audit, rules=after), charts=[])),
     ]
-    if isinstance(after, Game):
-        chapters.append(subject.chapter("The odds and the builds", _in_pairs))
-    chapters.append(
-        Chapter("What is left", lambda: section(subject.ask(audit, rules=after), charts=[]))
-    )
-    return Document(f"{subject.name}-changes", after.name, f"Compared with {before.name}", chapters)
+    return Outline(f"{subject.name}-changes", after.name, f"Compared with {before.name}", topics)
 
 
-def summary(subject: Subject) -> Chapter:
-    return subject.chapter("Before and after", _summary)
-
-
-def _pair(subject: Subject) -> tuple[Ruleset, Ruleset]:
-    assert subject.pair
-    return subject.pair
-
-
-def _summary(subject: Subject) -> list[Block]:
+def summary(subject: Subject) -> list[Block]:
     """Each one's verdict, and its worst problem of each kind."""
     blocks: list[Block] = []
     worst: dict[str, dict[str, str]] = {}
-    for when, rules in zip(_WHEN, _pair(subject), strict=True):
+    for when, rules in zip(_WHEN, subject.sides, strict=True):
         judged = subject.ask(verdict, rules=rules)
         blocks += [
             Heading(f"{when.capitalize()}: {rules.name}"),
@@ -74,12 +59,13 @@ def _summary(subject: Subject) -> list[Block]:
     rows = [{"problem": kind, **severities} for kind, severities in worst.items()]
     if rows:
         blocks += [Heading("How bad each kind of problem is"), table_of(rows)]
-    generated = "Both are judged in generated adventures, not yours." * bool(subject.adventures)
-    return [*blocks, *small_print(generated), Basis([judged.about])]
+    if subject.adventures:
+        blocks += small_print("Both are judged in generated adventures, not yours.")
+    return [*blocks, Basis([judged.about])]
 
 
 def _in_pairs(subject: Subject) -> list[Block]:
-    games = [rules for rules in _pair(subject) if isinstance(rules, Game)]
+    games = [rules for rules in subject.sides if isinstance(rules, Game)]
     checks = [game.check_named() for game in games]
     questions: dict[str, Callable[..., Result]] = {"Success": odds_map}
     if all(check.has_partial and check.takes_difficulty for check in checks):
@@ -89,7 +75,8 @@ def _in_pairs(subject: Subject) -> list[Block]:
     blocks: list[Block] = []
     for title, question in questions.items():
         for when, rules in zip(_WHEN, games, strict=True):
-            about = subject.ask(question, rules=rules).about
-            heading = Heading(f"{title}, {when}")
-            blocks += [heading, Lead(about.headline), Figure(about.charts[0]), Basis([about])]
+            blocks += [
+                Heading(f"{title}, {when}"),
+                *pictured(subject.ask(question, rules=rules).about),
+            ]
     return blocks

@@ -21,7 +21,6 @@ def content(document: Document, least_rows: int = 0) -> dict[str, Any]:
     chapters = [
         {"title": chapter.title, "blocks": [_block(b, numbers, least_rows) for b in chapter.blocks]}
         for chapter in document.chapters
-        if chapter.blocks
     ]
     return {"title": document.title, "subtitle": document.subtitle, "chapters": chapters}
 
@@ -29,9 +28,8 @@ def content(document: Document, least_rows: int = 0) -> dict[str, Any]:
 def _block(block: Block, numbers: Iterator[int], least_rows: int) -> dict[str, Any]:
     details: dict[str, Any]
     match block:
-        case Figure(chart, caption):
+        case Figure(chart):
             details = {"svg": _drawn(chart), "number": next(numbers), "alt": chart.title}
-            details["caption"] = caption
         case Table():
             details = _table(block, max(block.rows, least_rows))
         case Points(points, numbered):

@@ -14,20 +14,10 @@ from teladi_sim.balance.strength.abilities import abilities
 from teladi_sim.balance.strength.builds import builds, mixes
 from teladi_sim.balance.strength.crews import crews, spotlight
 from teladi_sim.balance.strength.experience import growth, next_experience
-from teladi_sim.balance.strength.fairness import factions, fairness
-from teladi_sim.balance.verdict import verdict
+from teladi_sim.balance.strength.fairness import factions, fairness, where_it_holds
 from teladi_sim.documents import adventures
-from teladi_sim.documents.document import (
-    Block,
-    Chapter,
-    Document,
-    Figure,
-    Heading,
-    Paragraph,
-    Point,
-    Points,
-    section,
-)
+from teladi_sim.documents.document import Block, Heading, Paragraph, listing, pictured, section
+from teladi_sim.documents.outline import Outline, Topic
 from teladi_sim.documents.subject import Subject
 from teladi_sim.estimate.sampling import Sampling
 from teladi_sim.game.character import all_builds
@@ -47,44 +37,33 @@ _METHOD = (
 )
 
 
-def document(subject: Subject) -> Document:
-    chapter, rules = subject.chapter, subject.rules
-    chapters = [
-        chapter("Every finding", _findings),
-        *(_of_a_game(subject) if isinstance(rules, Game) else []),
-        *(subject.own("details") or []),
-        *(
-            Chapter(one.name, partial(adventures.in_full, subject, one))
-            for one in subject.adventures
-        ),
+def outline(subject: Subject) -> Outline:
+    rules = subject.rules
+    topics = [
+        Topic("Every finding", _findings),
+        *(_of_a_game(rules) if isinstance(rules, Game) else []),
+        *subject.own("details"),
+        *(Topic(one.name, partial(adventures.in_full, one)) for one in subject.adventures),
+        Topic("The playtest", _playtest, when=subject.playtest is not None),
+        Topic("Errata", lambda _: [listing(rules.errata)], when=rules.errata),
+        Topic("Method", _method),
     ]
-    if subject.playtest is not None:
-        found = in_brief(subject.playtest, _ROWS_FROM_A_LOG)
-        chapters.append(Chapter("The playtest", partial(section, found, rows=len(found))))
-    if rules.errata:
-        errata = Points([Point("", erratum) for erratum in rules.errata])
-        chapters.append(Chapter("Errata", lambda: [errata]))
-    chapters.append(chapter("Method", _method))
-    return Document(
-        f"{subject.name}-details", rules.name, "Details of the balance report", chapters
-    )
+    return Outline(f"{subject.name}-details", rules.name, "Details of the balance report", topics)
 
 
-def _of_a_game(subject: Subject) -> list[Chapter]:
-    rules = subject.game
-    has_builds = bool(rules.factions or rules.roles)
-    chapters = {
-        "The check": (True, _checks),
-        "Specialists": (True, lambda one: section(swept(one), rows=0)),
-        "Fairness": (has_builds, _fairness),
-        "Builds": (True, _builds),
-        "Factions": (bool(rules.factions), lambda one: section(one.ask(factions))),
-        "Abilities": (bool(rules.every_ability), lambda one: searched(one, abilities)),
-        "Experience": (True, _experience),
-        "Crews": (has_builds, _crews),
-        "Fun": (True, lambda one: section(adventures.fun_of(one))),
-    }
-    return [subject.chapter(title, write) for title, (has, write) in chapters.items() if has]
+def _of_a_game(rules: Game) -> list[Topic]:
+    has_builds = rules.factions or rules.roles
+    return [
+        Topic("The check", _checks),
+        Topic("Specialists", lambda one: section(swept(one), rows=0)),
+        Topic("Fairness", _fairness, when=has_builds),
+        Topic("Builds", _builds),
+        Topic("Factions", lambda one: section(one.ask(factions)), when=rules.factions),
+        Topic("Abilities", lambda one: searched(one, abilities), when=rules.every_ability),
+        Topic("Experience", _experience),
+        Topic("Crews", _crews, when=has_builds),
+        Topic("Fun", lambda one: section(adventures.fun_of(one))),
+    ]
 
 
 def searched(
@@ -120,12 +99,11 @@ def _checks(subject: Subject) -> list[Block]:
 
 
 def _fairness(subject: Subject) -> list[Block]:
-    judged = subject.ask_of_play(verdict).about  # its first note and chart say where it holds
+    elsewhere = where_it_holds(subject.rules, subject.adventures, subject.sampling)
     return [
         *section(subject.ask_of_play(fairness), rows=_MOST_FINDINGS),
         Heading("Where it holds"),
-        *map(Paragraph, judged.notes[:1]),
-        *map(Figure, judged.charts[:1]),
+        *pictured(elsewhere.about),
     ]
 
 
@@ -150,6 +128,12 @@ def _crews(subject: Subject) -> list[Block]:
         *section(subject.ask_of_play(crews), rows=_CREWS),
         *section(subject.ask(spotlight), heading="Who gets to roll", rows=0),
     ]
+
+
+def _playtest(subject: Subject) -> list[Block]:
+    assert subject.playtest is not None
+    found = in_brief(subject.playtest, _ROWS_FROM_A_LOG)
+    return section(found, rows=len(found))
 
 
 def _method(subject: Subject) -> list[Block]:

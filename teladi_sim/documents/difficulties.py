@@ -13,7 +13,6 @@ from teladi_sim.balance.checks.wording import amount, stat_name
 from teladi_sim.documents.document import (
     Basis,
     Block,
-    Chapter,
     Figure,
     Heading,
     Lead,
@@ -22,6 +21,7 @@ from teladi_sim.documents.document import (
     table_of,
     thinned,
 )
+from teladi_sim.documents.outline import Topic
 from teladi_sim.documents.subject import Subject
 from teladi_sim.game.character import Character
 from teladi_sim.game.check import PARTIAL, SUCCESS
@@ -35,10 +35,10 @@ _MOST_ACROSS = 12
 _MOST_DOWN = 9
 
 
-def chapter(subject: Subject) -> Chapter:
-    if subject.game.check_named().takes_difficulty:
-        return subject.chapter("How to set difficulties", _setting)
-    return subject.chapter("The odds of a roll", _without_difficulty)
+def topic(rules: Game) -> Topic:
+    if rules.check_named().takes_difficulty:
+        return Topic("How to set difficulties", _setting)
+    return Topic("The odds of a roll", _without_difficulty)
 
 
 def _setting(subject: Subject) -> list[Block]:

@@ -1,13 +1,11 @@
 """A report as data: chapters of text, figures and tables. Knows no game and no file format."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from teladi_sim.documents.calculator import Calculator
-from teladi_sim.inputs.errors import InputError
 from teladi_sim.results.charts import Chart
 from teladi_sim.results.result import About, Result
 from teladi_sim.results.units import Unit
@@ -58,7 +56,6 @@ class Paste:
 @dataclass(frozen=True)
 class Figure:
     chart: Chart
-    caption: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +78,7 @@ class Form:
 
 @dataclass(frozen=True)
 class Basis:
-    """What the blocks above it rest on. `assumptions.footnoted` turns these into words."""
+    """What the blocks above it rest on. `outline.footnoted` turns these into words."""
 
     about: Sequence[About]
 
@@ -91,15 +88,9 @@ Block: TypeAlias = (
 )
 
 
-@dataclass(frozen=True)
-class Chapter:
+class Chapter(NamedTuple):
     title: str
-    write: Callable[[], Sequence[Block]]
-    """Called once, when the chapter's turn comes, so that progress can be shown."""
-
-    @cached_property
-    def blocks(self) -> Sequence[Block]:
-        return or_why_not(self.write)
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
@@ -114,7 +105,7 @@ class Document:
 
     def with_blocks(self, change: Callable[[Sequence[Block]], list[Block]]) -> Self:
         """The document with each chapter's blocks changed."""
-        chapters = [Chapter(one.title, change(one.blocks).copy) for one in self.chapters]
+        chapters = [Chapter(one.title, change(one.blocks)) for one in self.chapters]
         return replace(self, chapters=chapters)
 
     def figures(self) -> Iterator[Figure]:
@@ -147,12 +138,20 @@ def section(
     ]
 
 
-def or_why_not(write: Callable[[], Sequence[Block]]) -> Sequence[Block]:
-    """A ruleset that is past one analysis's limits still gets the rest of its report."""
-    try:
-        return write()
-    except InputError as error:
-        return [Lead(f"This could not be worked out. {error}")]
+def pictured(about: About, *explanation: str) -> list[Block]:
+    """Less than a `section`: a conclusion and its first figure."""
+    figures = map(Figure, about.charts[:1])
+    return [Lead(about.headline), *map(Paragraph, explanation), *figures, Basis([about])]
+
+
+def headlines(answers: Mapping[str, About]) -> list[Block]:
+    """Several conclusions as one list, each after the words that open it."""
+    points = [Point(opening, about.headline) for opening, about in answers.items()]
+    return [Points(points), Basis(list(answers.values()))]
+
+
+def listing(texts: Iterable[str], *, numbered: bool = False) -> Points:
+    return Points([Point("", text) for text in texts], numbered)
 
 
 def small_print(*notes: str) -> list[Block]:

@@ -8,10 +8,12 @@ from typing import NamedTuple, TypeVar
 from teladi_sim.balance.checks.situation import Situation, Tries
 from teladi_sim.balance.checks.wording import amount, stat_name
 from teladi_sim.documents.calculator import Calculator, Control, Side, Tree
-from teladi_sim.documents.document import thinned
+from teladi_sim.documents.document import Basis, Block, thinned
+from teladi_sim.documents.subject import Subject
 from teladi_sim.formulas.formula import identifier
 from teladi_sim.formulas.rational import Rational, fraction
 from teladi_sim.game.character import Build, modifiers, speciality, with_experience
+from teladi_sim.game.loading import game_rules
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.results.result import About
@@ -42,6 +44,11 @@ class _Options(NamedTuple):
     difficulties: list[Fraction]
 
 
+def to_try(subject: Subject) -> list[Block]:
+    games = [game_rules(rules) for rules in subject.sides]
+    return [calculator(games), Basis([_basis(game) for game in games])]
+
+
 def calculator(games: Sequence[Game]) -> Calculator:
     """Each control offers what any of the games has."""
     options, tree = _within_budget(_options(games), games), Tree()
@@ -66,7 +73,7 @@ def calculator(games: Sequence[Game]) -> Calculator:
     return Calculator(controls, sides, tree)
 
 
-def basis(rules: Game) -> About:
+def _basis(rules: Game) -> About:
     abilities = [one for one in rules.all_abilities if not one.grants]
     keys = [key for check in rules.every_check.values() for key in check.keys]
     keys += [key for ability in abilities for key in ability.keys]

@@ -1,6 +1,5 @@
 """The short report, for someone who knows their game and no statistics."""
 
-import re
 from functools import partial
 
 import pandas as pd
@@ -10,13 +9,12 @@ from teladi_sim.balance.checks.wording import stat_name
 from teladi_sim.balance.playtest.playtest import in_brief
 from teladi_sim.balance.revise import revise
 from teladi_sim.balance.strength.builds import builds
-from teladi_sim.balance.strength.fairness import fairness
-from teladi_sim.balance.verdict import verdict
+from teladi_sim.balance.strength.fairness import accusations, fairness, settings
+from teladi_sim.balance.verdict import QUESTIONS, verdict
 from teladi_sim.documents import adventures, difficulties
 from teladi_sim.documents.document import (
     Basis,
     Block,
-    Document,
     Figure,
     Heading,
     Lead,
@@ -25,13 +23,15 @@ from teladi_sim.documents.document import (
     Point,
     Points,
     Table,
-    or_why_not,
+    listing,
     small_print,
     table_of,
 )
+from teladi_sim.documents.outline import Outline, Topic, or_why_not
 from teladi_sim.documents.subject import Subject
 from teladi_sim.game.character import Build, modifiers
 from teladi_sim.game.ruleset import Game
+from teladi_sim.inputs.names import capitalised
 from teladi_sim.results import units
 from teladi_sim.results.result import Result
 
@@ -56,26 +56,29 @@ _FROM_A_LOG = {
 }
 
 
-def document(subject: Subject) -> Document:
+def outline(subject: Subject) -> Outline:
     rules = subject.rules
-    chapters = [subject.chapter("The verdict", _verdict)]
-    if isinstance(rules, Game):
-        if rules.factions or rules.roles:
-            chapters.append(subject.chapter("Who is strong, and why", _strength))
-        chapters += [subject.chapter("Is it fun?", _fun), difficulties.chapter(subject)]
-    chapters += subject.own("overview") or []
-    if subject.adventures:
-        chapters.append(subject.chapter("Your adventures", adventures.in_short))
-    if subject.playtest is not None:
-        chapters.append(subject.chapter("Your playtest", _playtest))
-    return Document(subject.name, rules.name, "Balance report", chapters, MOST_PAGES)
+    topics = [
+        Topic("The verdict", _verdict),
+        *(_of_a_game(rules) if isinstance(rules, Game) else []),
+        *subject.own("overview"),
+        Topic("Your adventures", adventures.in_short, when=subject.adventures),
+        Topic("Your playtest", _playtest, when=subject.playtest is not None),
+    ]
+    return Outline(subject.name, rules.name, "Balance report", topics, MOST_PAGES)
+
+
+def _of_a_game(rules: Game) -> list[Topic]:
+    return [
+        Topic("Who is strong, and why", _strength, when=rules.factions or rules.roles),
+        Topic(QUESTIONS["fun"], _fun),
+        difficulties.topic(rules),
+    ]
 
 
 def answers(subject: Subject, judged: Result) -> list[Block]:
-    """A verdict's two lines, each of which starts with its question."""
-    said = dict(re.findall(r"(?m)^(.*?\?) (.*)$", judged.about.headline))
-    said |= subject.own("answers") or {}
-    return [Lead(answer, question) for question, answer in said.items()]
+    said = {**judged.about.answers, **subject.own("answers", {})}
+    return [Lead(said[key], question) for key, question in QUESTIONS.items()]
 
 
 def _verdict(subject: Subject) -> list[Block]:
@@ -87,7 +90,7 @@ def _verdict(subject: Subject) -> list[Block]:
             for severity, finding in zip(worst["severity"], worst["finding"], strict=True)
         ]
         blocks += [Heading("What is wrong"), Points(points)]
-    blocks += [Heading("The changes to make"), *or_why_not(partial(_changes, subject))]
+    blocks += [Heading("The changes to make"), *or_why_not(_changes, subject)]
     where = f"Every finding, and the workings, are in {subject.name}-details.pdf."
     return [*blocks, *small_print(where), Basis([worst.about])]
 
@@ -97,9 +100,9 @@ def _changes(subject: Subject) -> list[Block]:
     about = changes.about
     if changes.empty:
         return [Lead(about.headline)]
-    unseen = "Your adventures had no say in the changes." * bool(subject.adventures)
+    unseen = "Your adventures had no say in the changes." if subject.adventures else ""
     return [
-        Points([Point("", change) for change in changes["change"]], numbered=True),
+        listing(changes["change"], numbered=True),
         Lead(about.headline),
         *small_print(
             *about.notes, unseen, "To try the changes, save these lines as a variant file:"
@@ -148,12 +151,14 @@ def _strength(subject: Subject) -> list[Block]:
 
 
 def _where_it_holds(subject: Subject) -> list[Block]:
-    said = subject.ask_of_play(verdict).about.notes[:1]
-    points = [Point("", part) for text in said for part in re.split(r"(?<=\.) (?=With |In )", text)]
-    if subject.adventures:
-        generated = subject.ask(fairness).about.headline
-        points.insert(0, Point("In an adventure generated from the rules.", generated))
-    return [Heading("With other crews and campaigns"), Points(points)] if points else []
+    rows = [
+        {
+            "where": capitalised(where),
+            "who stands out": accusations(measure.standings, figures=False) or "Nobody",
+        }
+        for where, measure in settings(subject.game, subject.adventures, subject.sampling).items()
+    ]
+    return [Heading("With other crews and campaigns"), table_of(rows, _STANDINGS)]
 
 
 def _brings(rules: Game, kind: str, name: str) -> str:

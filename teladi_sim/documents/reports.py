@@ -1,22 +1,20 @@
 """Which documents a ruleset gets, and writing them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Unpack
 
 from teladi_sim.balance.adventures.given import Adventures, rules_and_adventures
 from teladi_sim.balance.playtest.playtest import Titles
 from teladi_sim.balance.playtest.playtest import playtest as read_playtest
 from teladi_sim.documents import card, changes, details, odds, overview
-from teladi_sim.documents.assumptions import footnoted
-from teladi_sim.documents.document import Basis, Block, Document
 from teladi_sim.documents.folder import figure_file, require_replaceable, write_sets
+from teladi_sim.documents.outline import Outline, Topic, assembled
 from teladi_sim.documents.page import as_page
 from teladi_sim.documents.pdf import as_pdf
 from teladi_sim.documents.subject import Subject
 from teladi_sim.estimate.progress import progress_bar
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
-from teladi_sim.game.loading import Rules, game_rules, load_rules
+from teladi_sim.game.loading import Rules, load_rules
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.files import Source, guarding_inputs, user_path
@@ -54,19 +52,19 @@ def report(
         ]
         for subject in subjects:
             require_replaceable(folder, [f"{subject.name}.pdf", f"{subject.name}.html"])
-        sets = {subject.name: _documents(subject) for subject in subjects}
-        documents = {file: one for some in sets.values() for file, one in some.items()}
-        require_replaceable(folder, documents)
+        sets = {subject.name: _outlines(subject) for subject in subjects}
+        outlines = {file: one for some in sets.values() for file, one in some.items()}
+        require_replaceable(folder, outlines)
         # A step to work out each chapter, and one to set each document.
-        steps = sum(len(one.chapters) + 1 for one in documents.values())
+        steps = sum(len(one.topics) + 1 for one in outlines.values())
         with progress_bar(steps, "steps", run.progress) as advance:
             files = {one.name: _files(one, sets[one.name], advance) for one in subjects}
         write_sets(folder, files)
     table = {
-        "file": [str(folder / file) for file in documents],
-        "report": [f"{one.title}: {one.subtitle}" for one in documents.values()],
+        "file": [str(folder / file) for file in outlines],
+        "report": [f"{one.title}: {one.subtitle}" for one in outlines.values()],
     }
-    pdfs = units.counted(len(documents) - len(subjects), "PDF")
+    pdfs = units.counted(len(outlines) - len(subjects), "PDF")
     pages = units.counted(len(subjects), "web page")
     headline = f"Wrote {pdfs} and {pages}. Start with {table['file'][0]}."
     return Result.of(table, About(headline=headline))
@@ -103,36 +101,29 @@ def _own_name(rules: Ruleset) -> str:
     return f"{name}-variant" if name.casefold() in taken or rules.path is None or not name else name
 
 
-def _documents(subject: Subject) -> dict[str, Document]:
+def _outlines(subject: Subject) -> dict[str, Outline]:
     """By the name of its file."""
-    short = overview.document(subject)
-    printed = [short, details.document(subject)]
+    short = overview.outline(subject)
+    printed = [short, details.outline(subject)]
     if isinstance(subject.rules, Game):
-        printed.append(card.document(subject))
-    chapters = [subject.chapter("Try the odds", _calculator), *short.chapters]
+        printed.append(card.outline(subject))
     if subject.pair:
-        printed.append(changes.document(subject))
-        chapters.append(changes.summary(subject))
-    page = replace(short, subtitle="Balance report, with odds to try", chapters=chapters)
+        printed.append(changes.outline(subject))
+    topics = [
+        Topic("Try the odds", lambda one: one.own("calculator") or odds.to_try(one)),
+        *short.topics,
+        Topic("Before and after", changes.summary, when=subject.pair),
+    ]
+    page = short._replace(subtitle="Balance report, with odds to try", topics=topics)
     return {**{f"{one.name}.pdf": one for one in printed}, f"{subject.name}.html": page}
 
 
-def _calculator(subject: Subject) -> list[Block]:
-    if own := subject.own("calculator"):
-        return own
-    sides = [game_rules(rules) for rules in subject.pair or [subject.rules]]
-    return [odds.calculator(sides), Basis([odds.basis(rules) for rules in sides])]
-
-
 def _files(
-    subject: Subject, documents: dict[str, Document], advance: Callable[[int], None]
+    subject: Subject, outlines: dict[str, Outline], advance: Callable[[int], None]
 ) -> dict[str, bytes]:
     files = {}
-    for file, document in documents.items():
-        for chapter in document.chapters:
-            _ = chapter.blocks
-            advance(1)
-        document = footnoted(document, *subject.pair or [subject.rules])
+    for file, outline in outlines.items():
+        document = assembled(outline, subject, advance)
         if file.endswith(".html"):
             files[file] = as_page(document)
         else:

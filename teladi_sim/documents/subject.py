@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from inspect import signature
 from typing import Any
 
 from teladi_sim.adventure.model import Adventure
 from teladi_sim.balance.revise import revision
-from teladi_sim.documents.document import Block, Chapter
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.game.loading import load_rules
 from teladi_sim.game.ruleset import Game
@@ -56,13 +55,15 @@ class Subject:
         """Sampling for what may have no exact answer, and so is rolled even at 0 trials."""
         return {**self.sampling, "trials": min(Sampling.of(self.sampling).trials or trials, trials)}
 
-    def chapter(self, title: str, write: Callable[["Subject"], Sequence[Block]]) -> Chapter:
-        return Chapter(title, partial(write, self))
+    def own(self, part: str, usual: Any = ()) -> Any:
+        """What the function of this name in the game's extra gives, if it has one."""
+        give = getattr(extension(self.rules, "chapters"), part, None)
+        return give(self) if give else usual
 
-    def own(self, part: str) -> Any:
-        """What the function of this name in the game's extra adds, if it has one."""
-        add = getattr(extension(self.rules, "chapters"), part, None)
-        return add(self) if add else None
+    @property
+    def sides(self) -> Sequence[Ruleset]:
+        """The `pair`, or else the rules alone."""
+        return self.pair or [self.rules]
 
     @cached_property
     def pair(self) -> tuple[Ruleset, Ruleset] | None:

@@ -25,6 +25,8 @@ class About:
 
     headline: str = ""
     """The conclusion in plain words, computed from the data."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """The parts of the headline that say whether a game is `fair` and whether it is `fun`."""
     notes: tuple[str, ...] = ()
     assumed: tuple[str, ...] | None = None
     """The assumed ruleset keys that the result rests on. None if it reads no ruleset."""

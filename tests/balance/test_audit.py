@@ -45,3 +45,10 @@ def test_a_loaded_adventure_is_audited_under_the_rules_that_it_keeps():
     table["events"] = [{"id": "lock", "kind": "check", "stat": rules.stats[0], "difficulty": 4}]
     job = teladi_sim.load_adventure(from_table({"name": "A job", **table}), rules=rules)
     assert teladi_sim.audit(adventure=job).equals(teladi_sim.audit(adventure=job, rules=rules))
+
+
+def test_the_verdict_gives_its_two_answers_one_by_one():
+    about = teladi_sim.verdict().about
+    assert about.answers["fair"].startswith("Not yet. Captain")
+    assert about.answers["fun"].startswith("1 warning sign")
+    assert about.headline == "Is it fair? {fair}\nIs it fun? {fun}".format(**about.answers)

@@ -14,7 +14,7 @@ import teladi_sim
 from teladi_sim.balance.cross_check import cross_check
 from teladi_sim.balance.revise import revision
 from teladi_sim.documents import card, reports
-from teladi_sim.documents.assumptions import footnoted
+from teladi_sim.documents.outline import assembled
 from teladi_sim.documents.pdf import as_pdf
 from teladi_sim.documents.subject import Subject
 from tests.documents.reading import ADVENTURE, GAME, contents, pages
@@ -126,7 +126,8 @@ def test_every_rung_on_the_card_is_its_own_and_can_give_a_partial(folder):
 
 def test_the_card_stays_one_page_with_many_stats_and_wide_dice():
     rules = large_rules({"check.dice": "1d20", "creation.cap": 12})
-    _, pdf = as_pdf(footnoted(card.document(Subject("large", rules)), rules))
+    subject = Subject("large", rules, base=rules)
+    _, pdf = as_pdf(assembled(card.outline(subject), subject))
     assert len(pages(io.BytesIO(pdf))) == 1
 
 

@@ -11,7 +11,6 @@ from pypdf import PdfReader
 
 import teladi_sim
 from teladi_sim.documents import odds
-from teladi_sim.documents.assumptions import footnoted
 from teladi_sim.documents.document import (
     Basis,
     Chapter,
@@ -23,6 +22,7 @@ from teladi_sim.documents.document import (
     Points,
     table_of,
 )
+from teladi_sim.documents.outline import footnoted
 from teladi_sim.documents.page import as_page
 from teladi_sim.documents.pdf import as_pdf
 from teladi_sim.results.charts import Bars
@@ -32,9 +32,7 @@ from tests.large import large_rules
 
 
 def document(*blocks, chapters=1, most_pages=None):
-    return Document(
-        "name", "Title", "Subtitle", [Chapter("One", lambda: blocks)] * chapters, most_pages
-    )
+    return Document("name", "Title", "Subtitle", [Chapter("One", blocks)] * chapters, most_pages)
 
 
 def printed(one, **options):

@@ -134,6 +134,7 @@ def _assessed(
     headline = f"{adventure.name}: {wins} {units.chance(rows[0].value)}. {summary(warnings)}"
     about = About(
         headline=f"{headline} {cut_warning(best)}".strip(),
+        answers={"fun": summary(warnings)},
         notes=tuple(notes),
         assumed=tuple(
             dict.fromkeys((THRESHOLDS, *estimates.assumed(planner.rules, plan), *assumed))

@@ -62,8 +62,7 @@
 
 #let picture(item) = block(breakable: false, above: 1.2em, below: 1.2em, {
   image(bytes(item.svg), format: "svg", width: 100%, alt: item.alt)
-  let label = if card { "" } else { "Figure " + str(item.number) + ". " }
-  block(above: 0.4em, small(label + item.caption))
+  if not card { block(above: 0.2em, small[Figure #item.number.]) }
 })
 
 // Two tables abreast, with as many rows as the rest of the page has room for.

@@ -8,15 +8,18 @@ from teladi_sim.documents.calculator import Calculator, Control, Side, Tree
 from teladi_sim.documents.document import (
     Basis,
     Block,
-    Chapter,
     Figure,
     Lead,
     Paragraph,
     Point,
     Points,
+    headlines,
+    listing,
+    pictured,
     section,
     thinned,
 )
+from teladi_sim.documents.outline import Topic
 from teladi_sim.documents.subject import Subject
 from teladi_sim.extras.ad2309.checks import action_check
 from teladi_sim.extras.ad2309.questions.actions import ad2309_stress
@@ -45,30 +48,30 @@ _NUDGES = (
 )
 
 
-def overview(subject: Subject) -> list[Chapter]:
+def overview(subject: Subject) -> list[Topic]:
     return [
-        subject.chapter("Who is strong, and why", _strength),
-        subject.chapter("Is it fun?", _fun),
-        subject.chapter("How to set difficulties", _difficulties),
-        subject.chapter("Does the advice hold?", _advice),
+        Topic("Who is strong, and why", _strength),
+        Topic("Is it fun?", _fun),
+        Topic("How to set difficulties", _difficulties),
+        Topic("Does the advice hold?", _advice),
     ]
 
 
 def answers(subject: Subject) -> dict[str, str]:
     """The verdict measures fun in adventures, and this game has none."""
     sign = _skill_and_luck(subject).headline
-    return {"Is it fun?": f"With no adventure to play, there are only a few signs. {sign}"}
+    return {"fun": f"With no adventure to play, there are only a few signs. {sign}"}
 
 
-def details(subject: Subject) -> list[Chapter]:
+def details(subject: Subject) -> list[Topic]:
     return [
-        subject.chapter("Skill and luck", lambda one: section(one.ask(skill_or_luck), charts=[0])),
-        subject.chapter("Characters", _characters),
-        subject.chapter("Stress", _stress),
-        subject.chapter("Time frames", _time_frames),
-        subject.chapter("Aiming", _aiming),
-        subject.chapter("Dodge and surprise", lambda one: section(_dodge(one), charts=[0])),
-        subject.chapter("How far the assumptions move the answers", _nudges),
+        Topic("Skill and luck", lambda one: section(one.ask(skill_or_luck), charts=[0])),
+        Topic("Characters", _characters),
+        Topic("Stress", _stress),
+        Topic("Time frames", _time_frames),
+        Topic("Aiming", _aiming),
+        Topic("Dodge and surprise", lambda one: section(_dodge(one), charts=[0])),
+        Topic("How far the assumptions move the answers", _nudges),
     ]
 
 
@@ -78,7 +81,7 @@ def rolled(subject: Subject) -> dict[str, list[Result]]:
 
 def calculator(subject: Subject) -> list[Block]:
     """The odds of an action."""
-    sides = [rules_for(Ad2309Rules, rules) for rules in subject.pair or [subject.rules]]
+    sides = [rules_for(Ad2309Rules, rules) for rules in subject.sides]
     scale, tree = _rules(subject).scale, Tree()
     levels = list(dict.fromkeys(level for rules in sides for level in rules.stress))
     skills = thinned(range(scale.weak, scale.strong + 1), _MOST_SKILLS)
@@ -144,31 +147,21 @@ def _fun(subject: Subject) -> list[Block]:
         "Is the time frame a real choice?": subject.ask(ad2309_time_frames).about,
         "Is where to aim a real choice?": _aim(subject).about,
     }
-    return [
-        Paragraph("Numbers cannot prove fun. They can show whether skill and choices matter."),
-        Points([Point(question, about.headline) for question, about in signs.items()]),
-        Figure(luck.charts[0]),
-        Basis(list(signs.values())),
-    ]
+    points, basis = headlines(signs)
+    why = Paragraph("Numbers cannot prove fun. They can show whether skill and choices matter.")
+    return [why, points, Figure(luck.charts[0]), basis]
 
 
 def _difficulties(subject: Subject) -> list[Block]:
-    stress = subject.ask(ad2309_stress, trials=0).about
     how = "A modifier counts as so much skill: add the two, and read off the chance."
-    return [
-        Lead(stress.headline),
-        Paragraph(f"{_STRESS} {how}"),
-        Figure(stress.charts[0]),
-        Basis([stress]),
-    ]
+    return pictured(subject.ask(ad2309_stress, trials=0).about, f"{_STRESS} {how}")
 
 
 def _advice(subject: Subject) -> list[Block]:
     moved = subject.ask(ad2309_assumptions).about
     if not moved.charts:  # the designer has given every number
         return []
-    advice = Points([Point("", note) for note in moved.notes])
-    return [Lead(moved.headline), Paragraph(_NUDGES), advice, Basis([moved])]
+    return [Lead(moved.headline), Paragraph(_NUDGES), listing(moved.notes), Basis([moved])]
 
 
 def _nudges(subject: Subject) -> list[Block]:

@@ -7,17 +7,16 @@ from teladi_sim.documents.details import searched, swept
 from teladi_sim.documents.document import (
     Basis,
     Block,
-    Chapter,
     Heading,
     Lead,
     Paragraph,
-    Point,
-    Points,
+    headlines,
     section,
     small_print,
     table_of,
     thinned,
 )
+from teladi_sim.documents.outline import Topic
 from teladi_sim.documents.subject import Subject
 from teladi_sim.extras.teladi.negotiation import someone_haggles_twice
 from teladi_sim.extras.teladi.questions.board import board
@@ -48,28 +47,26 @@ def bundled_revision(subject: Subject) -> str | None:
     return REVISION if subject.rules.origin == TeladiRules.GAME else None
 
 
-def overview(subject: Subject) -> list[Chapter]:
+def overview(subject: Subject) -> list[Topic]:
     rules = _rules(subject)
     parts = {"trade": rules.negotiation, "votes": rules.vote, "boarding": rules.boarding}
-    title = listed(name for name, table in parts.items() if table).capitalize()
-    return [subject.chapter(title, _in_short)] if title else []
+    present = [name for name, table in parts.items() if table]
+    return [Topic(listed(present).capitalize(), _in_short, when=present)]
 
 
-def details(subject: Subject) -> list[Chapter]:
+def details(subject: Subject) -> list[Topic]:
     rules = _rules(subject)
-    chapters = {
-        "Trade": (rules.negotiation, _trade),
-        "Votes": (rules.vote, lambda one: section(one.ask(vote_power), _POWER)),
-        "Boarding": (rules.boarding, lambda one: section(one.ask(board, **one.sampling), _PARTY)),
-        "The bundled adventures": (rules.game, _adventures),
-        "Other readings of the rules": (rules.game and open_readings(rules), _readings),
-    }
-    return [subject.chapter(title, write) for title, (has, write) in chapters.items() if has]
+    return [
+        Topic("Trade", _trade, when=rules.negotiation),
+        Topic("Votes", lambda one: section(one.ask(vote_power), _POWER), when=rules.vote),
+        Topic("Boarding", lambda one: section(_boarding(one), _PARTY), when=rules.boarding),
+        Topic("The bundled adventures", _adventures, when=rules.game),
+        Topic("Other readings of the rules", _readings, when=rules.game and open_readings(rules)),
+    ]
 
 
-def card(subject: Subject) -> list[Chapter]:
-    has_trade = _rules(subject).negotiation
-    return [subject.chapter("What negotiating is worth", _negotiating)] if has_trade else []
+def card(subject: Subject) -> list[Topic]:
+    return [Topic("What negotiating is worth", _negotiating, when=_rules(subject).negotiation)]
 
 
 def rolled(subject: Subject) -> dict[str, list[Result]]:
@@ -88,9 +85,12 @@ def _in_short(subject: Subject) -> list[Block]:
     if rules.vote:
         answers["Votes."] = subject.ask(vote_power).about
     if rules.boarding:
-        answers["Boarding."] = subject.ask(board, **subject.sampling).about
-    points = [Point(opening, about.headline) for opening, about in answers.items()]
-    return [Points(points), Basis(list(answers.values()))]
+        answers["Boarding."] = _boarding(subject).about
+    return headlines(answers)
+
+
+def _boarding(subject: Subject) -> Result:
+    return subject.ask(board, **subject.sampling)
 
 
 def _whole_values(subject: Subject) -> Result:

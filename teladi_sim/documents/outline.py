@@ -1,27 +1,69 @@
-"""Saying once, in words, what a document's results assume."""
+"""Assembling a document: an outline lists its topics, and each is written for one subject."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple, TypeAlias
 
 from teladi_sim.documents.document import (
     Basis,
     Block,
     Chapter,
     Document,
+    Lead,
     Paragraph,
-    Point,
-    Points,
+    listing,
     small_print,
 )
+from teladi_sim.documents.subject import Subject
+from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.names import listed
 from teladi_sim.inputs.ruleset import SET_BY_A_VARIANT, Ruleset
 from teladi_sim.results.result import About
 
-TITLE = "What we assumed"
-_WHY = (
+Writer: TypeAlias = Callable[[Subject], Sequence[Block]]
+
+_WHY_ASSUMED = (
     "The rules leave these open, so they have been filled in. If one is wrong for your game, so "
     "may be the answers that rest on it."
 )
+
+
+class Topic(NamedTuple):
+    """A chapter that is still to be written. One that turns out to have no blocks is left out."""
+
+    title: str
+    write: Writer
+    when: object = True
+    """The part of the game that it is about. If that is missing or empty, it is not written."""
+
+
+class Outline(NamedTuple):
+    name: str
+    title: str
+    subtitle: str
+    topics: Sequence[Topic]
+    most_pages: int | None = None
+
+
+def assembled(
+    outline: Outline, subject: Subject, advance: Callable[[int], None] = lambda _: None
+) -> Document:
+    """`advance` is told of each topic that is done."""
+    chapters = []
+    for title, write, when in outline.topics:
+        if when and (blocks := or_why_not(write, subject)):
+            chapters.append(Chapter(title, blocks))
+        advance(1)
+    document = Document(outline.name, outline.title, outline.subtitle, chapters, outline.most_pages)
+    return footnoted(document, *subject.sides)
+
+
+def or_why_not(write: Writer, subject: Subject) -> Sequence[Block]:
+    """A ruleset that is past one analysis's limits still gets the rest of its report."""
+    try:
+        return write(subject)
+    except InputError as error:
+        return [Lead(f"This could not be worked out. {error}")]
 
 
 def footnoted(document: Document, *rulesets: Ruleset) -> Document:
@@ -56,8 +98,8 @@ def footnoted(document: Document, *rulesets: Ruleset) -> Document:
     if not numbers:
         return document
     is_long = document.most_pages is None
-    points = [Point("", f"{one} ({', '.join(keys[one])})" if is_long else one) for one in numbers]
-    last = Chapter(TITLE, lambda: [Paragraph(_WHY), Points(points, numbered=True)])
+    assumed = (f"{one} ({', '.join(keys[one])})" if is_long else one for one in numbers)
+    last = Chapter("What we assumed", [Paragraph(_WHY_ASSUMED), listing(assumed, numbered=True)])
     return replace(document, chapters=[*document.chapters, last])
 
 
