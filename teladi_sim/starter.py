@@ -9,7 +9,7 @@ from teladi_sim.inputs.files import DATA, Source, file_errors, label, user_path
 from teladi_sim.inputs.names import pick
 from teladi_sim.inputs.writing import write_together
 from teladi_sim.results import units
-from teladi_sim.results.result import About, Result
+from teladi_sim.results.result import VERBATIM, About, Result
 
 TEMPLATES = DATA / "templates"
 ADVENTURE = "my-adventure.toml"
@@ -45,7 +45,7 @@ def init(folder: Source, *, template: str = "variant") -> Result:
         headline=f"Wrote {units.counted(len(missing), 'file')} to {label(destination.resolve())}"
         + (f", and kept {kept} that the folder already had." if kept else "."),
         notes=(
-            f"Next, try: teladi-sim verdict --rules {shlex.quote(file)}",
+            f"Next, try:\n{VERBATIM}teladi-sim verdict --rules {shlex.quote(file)}",
             "Then edit that file and ask again, or run `jupyter lab` in the folder.",
         ),
     )

@@ -47,6 +47,12 @@ def test_every_setting_that_the_variant_suggests_loads():
     assert "Navigator" in rules.roles
 
 
+def test_the_next_command_is_on_one_line_however_long(cli):
+    folder = "a long name " * 9 + "indeed"
+    command = f"teladi-sim verdict --rules '{folder}/my-variant.toml'"
+    assert command in cli("init", folder).stdout
+
+
 def test_init_never_overwrites():
     Path("my-variant.toml").write_text("mine")
     result = teladi_sim.init(".")

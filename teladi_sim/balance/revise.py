@@ -19,6 +19,7 @@ from teladi_sim.balance.checks.faults import faults_in
 from teladi_sim.balance.checks.remedies import Remedy, means_fractions, remedies
 from teladi_sim.balance.checks.wording import stat_name
 from teladi_sim.balance.findings import Finding, by_cause, faults
+from teladi_sim.balance.strength.measure import measured
 from teladi_sim.balance.strength.rebalance import rebalanced
 from teladi_sim.balance.variations import varied
 from teladi_sim.game.character import speciality
@@ -44,6 +45,7 @@ _ABILITY_TRIMS = 3
 _COSTS = {"high": 6.0, "medium": 1.0, "low": 0.0, "ok": 0.0}
 _POOR_SIGN, _EDIT, _ODD_NUMBER = 2.0, 1.25, 0.25
 _LOWER_CAP = 8.0  # characters have to be made again
+_NOTICEABLE = 0.05  # a move in a chance that players would feel
 _OF_BALANCE = ("overpowered", "underpowered")
 
 
@@ -74,7 +76,8 @@ class _Draft:
 def revise(*, output: Source | None = None, overwrite: bool = False, rules: Rules = None) -> Result:
     """One set of edits for the serious problems: each `change`, its `line` and what it `mends`.
 
-    The headline says what is left. With `output`, the edits are saved as a variant.
+    The headline says what is left, and what else the edits do. With `output`, they are saved as a
+    variant.
     """
     rules = load_rules(rules)
     if output is not None:
@@ -90,10 +93,10 @@ def revise(*, output: Source | None = None, overwrite: bool = False, rules: Rule
         path = save_variant(revision(rules), output, comment=comment, overwrite=overwrite)
         notes.append(f"Saved as {path}.")
     about = About(
-        headline=_headline(before, after),
+        headline=f"{_headline(before, after)} {_side_effect(before.rules, after.rules)}".strip(),
         notes=tuple(notes),
         assumed=rules.assumed_among(*audited_keys(rules)),
-        units=dict.fromkeys(("change", "line"), "prose"),
+        units={"change": "prose", "line": "lines"},
     )
     return Result.of(pd.DataFrame(rows, columns=["change", "line", "mends"]), about)
 
@@ -249,19 +252,44 @@ def _headline(before: _Draft, after: _Draft) -> str:
         if not old:
             return "No change is needed: there is no serious problem."
         return f"No small change that was tried helps. {_in_brief(old.values())}"
-    eased = [still[key] for key in old if key in still and key not in new]
     these = "This change mends" if len(after.edits) == 1 else "Together, these changes mend"
-    if not old:
-        return f"{these} some lesser problems. There is no serious one."
     kinds = {kind for kind, _ in old}
     mended = len(kinds - {kind for kind, subject in old if (kind, subject) in still})
-    how_many = f"{mended} of the {units.counted(len(kinds), 'serious kind of problem')}"
-    sentences = (
-        f"{these} {'every serious problem' if mended == len(kinds) and not new else how_many}.",
-        f"Eased, but still there: {_in_brief(eased)}" if eased else "",
-        f"Left unmended: {_in_brief(new.values())}" if new else "",
-    )
-    return " ".join(filter(None, sentences))
+    if not old:
+        opening = f"{these} some lesser problems. There was no serious one."
+    elif mended == len(kinds) and not new:
+        opening = f"{these} every serious problem."
+    else:
+        opening = f"{these} {mended} of the {units.counted(len(kinds), 'serious kind of problem')}."
+    left = {
+        "Eased, but still there": [still[key] for key in old if key in still and key not in new],
+        "Left unmended": [new[key] for key in new if key in old],
+        "New, and serious": [new[key] for key in new if key not in old],
+    }
+    said = (f"{title}: {_in_brief(found)}" for title, found in left.items() if found)
+    return " ".join([opening, *said])
+
+
+def _side_effect(old: Ruleset, new: Ruleset) -> str:
+    """The audit sizes its adventure anew for each ruleset, so it cannot see a game get easier."""
+    if old == new:
+        return ""
+    if isinstance(old, Game) and isinstance(new, Game):
+        first = measured(old)
+        was, now = first.best, measured(new, like=first).best
+        what = (
+            f"the game gets {'easier' if now > was else 'harder'}. "
+            "In an unchanged adventure, the best crew's chance to win"
+        )
+    elif own := extension(old, "measures"):
+        before, after = own.measures(old, new)
+        shared = (name for name in before if name in after)
+        name = max(shared, key=lambda name: abs(after[name] - before[name]))
+        was, now, what = before[name], after[name], f"the chance of “{name}”"
+    else:
+        return ""
+    move = f"goes from {units.chance(was)} to {units.chance(now)}"
+    return f"Side effect: {what} {move}." if abs(now - was) >= _NOTICEABLE else ""
 
 
 def _in_brief(found: Collection[Finding]) -> str:
@@ -277,9 +305,10 @@ def _in_brief(found: Collection[Finding]) -> str:
 
 def _left_in_words(draft: _Draft) -> str:
     lesser = {one.kind for one in draft.left if one.severity == "medium"}
-    parts = (
-        f"The audit then still lists {units.counted(len(lesser), 'lesser kind of problem')}."
-        * bool(lesser),
-        f"As for fun, {listed(draft.poor_signs)}." * bool(draft.poor_signs),
-    )
-    return " ".join(filter(None, parts))
+    sentences = []
+    if lesser:
+        kinds = units.counted(len(lesser), "lesser kind of problem")
+        sentences.append(f"The audit then still lists {kinds}.")
+    if draft.poor_signs:
+        sentences.append(f"As for fun, {listed(draft.poor_signs)}.")
+    return " ".join(sentences)

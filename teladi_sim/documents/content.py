@@ -47,25 +47,17 @@ def _drawn(chart: Chart) -> str:
 
 
 def _table(table: Table, rows: int) -> dict[str, Any]:
-    whole, units = table.result, table.result.about.units
+    whole = table.result
     shown = whole.head(rows)
-    cells = shown.as_text()
-    prose = [name for name in cells if units.get(str(name)) == "prose"]
-    columns = [name for name in cells if name not in prose]
+    cells, beneath = shown.in_rows()
+    columns = list(cells)
     return {
         "header": [str(name).replace("_", " ") for name in columns],
         "numeric": [whole[name].dtype.kind in "if" for name in columns],
         "widths": [_width(str(name), cells[name]) for name in columns],
-        "rows": cells[columns].to_numpy().tolist(),
+        "rows": cells.to_numpy().tolist(),
         "ranks": [_ranks(shown[name]) for name in columns],
-        "prose": [
-            " ".join(
-                text if name == prose[0] else f"{str(name).capitalize()}: {text}"
-                for name, text in zip(prose, row, strict=True)
-                if text
-            )
-            for row in cells[prose].to_numpy().tolist()
-        ],
+        "prose": list(map(" ".join, beneath)),
         "caption": f"The first {len(cells)} rows of {len(whole):,}." if len(whole) > rows else "",
     }
 

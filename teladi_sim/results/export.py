@@ -13,10 +13,11 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from teladi_sim.results.result import Result, each_written
+from teladi_sim.results.result import VERBATIM, Result, each_written
 
 _PROSE_WIDTH = 100
 _ROWS_A_PART = 50_000
+_UNBROKEN_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 def as_csv(table: pd.DataFrame) -> Iterator[str]:
@@ -68,20 +69,17 @@ def _json_field(name: object, value: object) -> str:
 
 def as_table(result: Result) -> str:
     """The headline, aligned columns with any sentences beneath their row, and the notes."""
-    about, cells = result.about, result.as_text()
-    prose = [name for name in cells if about.units.get(str(name)) == "prose"]
+    about, (cells, beneath) = result.about, result.in_rows()
     columns = [
         _aligned([str(name).replace("_", " "), *cells[name]], right=result[name].dtype.kind in "if")
         for name in cells
-        if name not in prose
     ]
     header, *rows = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
     rule = "-" * (sum(_width(column[0]) + 2 for column in columns) - 2)
-    for name in prose:
-        for index, sentence in enumerate(cells[name]):
-            if sentence:
-                lead = "" if name == prose[0] else f"{str(name).capitalize()}: "
-                rows[index] += "\n" + _wrapped(lead + sentence, indent="    ")
+    rows = [
+        "\n".join([row, *(_wrapped(text, indent="    ") for text in texts)])
+        for row, texts in zip(rows, beneath, strict=True)
+    ]
     table = "\n".join([header, rule, *rows])
     notes = "\n".join(map(_wrapped, about.footnotes))
     parts = (_wrapped(about.headline), table if rows else "", notes)
@@ -89,8 +87,16 @@ def as_table(result: Result) -> str:
 
 
 def _wrapped(text: str, indent: str = "") -> str:
-    wrapper = textwrap.TextWrapper(_PROSE_WIDTH, indent, indent, break_on_hyphens=False)
-    return "\n".join(map(wrapper.fill, text.split("\n")))
+    """What may be copied stays whole: a line to paste, a long path, and `key = value`."""
+    wrapper = textwrap.TextWrapper(
+        _PROSE_WIDTH, indent, indent, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(
+        indent + line
+        if line.startswith(VERBATIM)
+        else wrapper.fill(line.replace(" = ", _UNBROKEN_EQUALS)).replace(_UNBROKEN_EQUALS, " = ")
+        for line in text.split("\n")
+    )
 
 
 def _aligned(cells: list[str], *, right: bool) -> list[str]:

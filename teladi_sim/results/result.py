@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from html import escape
+from textwrap import indent
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,8 @@ from teladi_sim.results.charts import Chart
 from teladi_sim.results.units import Unit, written
 
 CHANCE_ESTIMATE: Mapping[str, Unit] = dict.fromkeys(("exact", "simulated", "low", "high"), "chance")
+VERBATIM = "  "
+"""A line of text that starts so is for pasting, and is never wrapped."""
 
 _VARIED = "A variant sets "  # many assumptions may start so, and are then one sentence
 _ROWS_IN_A_NOTEBOOK = 40
@@ -134,6 +137,22 @@ class Result(pd.DataFrame):
             index=self.index,
             dtype=object,
         )
+
+    def in_rows(self) -> tuple[pd.DataFrame, list[list[str]]]:
+        """The cells that fit in columns, and for each row the texts that go beneath it."""
+        cells, units = self.as_text(), self.about.units
+        beneath = [str(name) for name in cells if units.get(str(name)) in ("prose", "lines")]
+
+        def shown(name: str, text: str) -> str:
+            if units[name] == "lines":
+                return indent(text, VERBATIM)
+            return text if name == beneath[0] else f"{name.capitalize()}: {text}"
+
+        texts = [
+            [shown(name, text) for name, text in zip(beneath, row, strict=True) if text]
+            for row in cells[beneath].to_numpy().tolist()
+        ]
+        return cells.drop(columns=beneath), texts
 
     def _column_text(
         self, name: str, units: Mapping[str, Unit], chance_places: int | None

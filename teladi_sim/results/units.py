@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-Unit: TypeAlias = Literal["chance", "points", "gain", "credits", "number", "prose"]
+Unit: TypeAlias = Literal["chance", "points", "gain", "credits", "number", "prose", "lines"]
 """`chance` runs from 0 to 1, and `points` is a difference of two. `gain` is in per cent already.
-`prose` marks a column of whole sentences."""
+`prose` marks a column of whole sentences, and `lines` one of lines to paste into a file."""
 
 
 def _minus(text: str) -> str:

@@ -126,7 +126,7 @@ def test_every_rung_on_the_card_is_its_own_and_can_give_a_partial(folder):
 
 def test_the_card_stays_one_page_with_many_stats_and_wide_dice():
     rules = large_rules({"check.dice": "1d20", "creation.cap": 12})
-    subject = Subject("large", rules, base=rules)
+    subject = Subject("large", rules, base=rules)  # so that no revision is searched for
     _, pdf = as_pdf(assembled(card.outline(subject), subject))
     assert len(pages(io.BytesIO(pdf))) == 1
 

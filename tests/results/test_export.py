@@ -63,6 +63,15 @@ def test_a_table_for_people():
     ]
 
 
+def test_wrapping_parts_neither_a_path_nor_a_key_from_its_value():
+    path = "folder/" * 20
+    for start in range(80, 100):
+        note = f"{'x' * start} check.ties = 1 in {path}"
+        text = as_table(Result.of({"n": [1]}, About(notes=(note,))))
+        assert "check.ties = 1" in text
+        assert path in text
+
+
 def test_a_unit_column_sets_each_rows_unit():
     data = {"exact": [0.5, 1200], "unit": ["chance", "credits"]}
     text = Result.of(data, About(units={"exact": "chance"})).as_text()
