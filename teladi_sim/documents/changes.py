@@ -15,7 +15,6 @@ from teladi_sim.documents.document import (
     Block,
     Heading,
     Table,
-    pictured,
     section,
     small_print,
     table_of,
@@ -74,9 +73,8 @@ def _in_pairs(subject: Subject) -> list[Block]:
         questions["Builds"] = builds
     blocks: list[Block] = []
     for title, question in questions.items():
-        for when, rules in zip(_WHEN, games, strict=True):
-            blocks += [
-                Heading(f"{title}, {when}"),
-                *pictured(subject.ask(question, rules=rules).about),
-            ]
+        old, new = (subject.ask(question, rules=rules) for rules in games)
+        shown = {"unchanged": new} if old.equals(new) else {"before": old, "after": new}
+        for when, result in shown.items():
+            blocks += section(result, heading=f"{title}, {when}", charts=[0], rows=0)
     return blocks

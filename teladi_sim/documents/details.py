@@ -109,7 +109,7 @@ def _fairness(subject: Subject) -> list[Block]:
 
 def _builds(subject: Subject) -> list[Block]:
     ranking = subject.ask_of_play(builds)
-    blocks = section(ranking, charts=[0] if len(ranking) > 1 else [])
+    blocks = section(ranking, charts=[0] if ranking["rank"].max() > 1 else [])
     if len(subject.game.mixes) > 1 and len(ranking) > 1:
         blocks += searched(subject, mixes, heading="Under each mix of events", rows=0)
     return blocks

@@ -10,6 +10,7 @@ from teladi_sim.balance.playtest.playtest import in_brief
 from teladi_sim.balance.revise import revise
 from teladi_sim.balance.strength.builds import builds
 from teladi_sim.balance.strength.fairness import accusations, fairness, settings
+from teladi_sim.balance.strength.findings import judged_in
 from teladi_sim.balance.verdict import QUESTIONS, verdict
 from teladi_sim.documents import adventures, difficulties
 from teladi_sim.documents.document import (
@@ -118,8 +119,11 @@ def _extends(subject: Subject) -> list[str]:
 
 
 def _strength(subject: Subject) -> list[Block]:
-    rules, standings = subject.game, subject.ask_of_play(fairness)
-    ranking = subject.ask_of_play(builds)
+    rules = subject.game
+    # As in the verdict, adventures that cannot tell crews apart give way to a generated one.
+    is_generated = judged_in(rules, subject.adventures, subject.sampling).mix
+    ask = subject.ask if is_generated else subject.ask_of_play
+    standings, ranking = ask(fairness), ask(builds)
     rows = standings.assign(size=standings[["ban", "insist"]].max(axis=1))
     rows = rows.sort_values("size", ascending=False, kind="stable")
     table = pd.DataFrame(
@@ -136,7 +140,13 @@ def _strength(subject: Subject) -> list[Block]:
         "that crew much, and too weak if insisting that someone takes it does. A cost of 5 points "
         "is 5 fewer wins in 100 adventures."
     )
-    drawn = ranking.about.charts[:1] if 1 < len(ranking) <= _BUILDS_DRAWN else ()
+    if is_generated and subject.adventures:
+        how += (
+            " The best crew nearly always wins your adventures, or nearly always loses them, so "
+            "crews were tried in one that is generated from the rules."
+        )
+    is_worth_drawing = ranking["rank"].max() > 1 and len(ranking) <= _BUILDS_DRAWN
+    drawn = ranking.about.charts[:1] if is_worth_drawing else ()
     return [
         Lead(standings.about.headline),
         Paragraph(how),

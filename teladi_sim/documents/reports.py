@@ -9,8 +9,7 @@ from teladi_sim.balance.playtest.playtest import playtest as read_playtest
 from teladi_sim.documents import card, changes, details, odds, overview
 from teladi_sim.documents.folder import figure_file, require_replaceable, write_sets
 from teladi_sim.documents.outline import Outline, Topic, assembled
-from teladi_sim.documents.page import as_page
-from teladi_sim.documents.pdf import as_pdf
+from teladi_sim.documents.setting import as_page, as_pdf
 from teladi_sim.documents.subject import Subject
 from teladi_sim.estimate.progress import progress_bar
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions

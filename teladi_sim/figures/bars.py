@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from teladi_sim.figures import style
@@ -49,12 +50,7 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
         if chart.stacked:
             start = start + np.nan_to_num(values)
         elif not chart.dots and len(labels) * abreast <= _MOST_WRITTEN and is_tight:
-            for y, value, end in zip(
-                middle, values.tolist(), np.fmax(ends[1], values), strict=True
-            ):
-                if not np.isnan(value):
-                    label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}"
-                    axes.text(max(end, 0), y, label, va="center", size=7.5)
+            _write_values(axes, chart, middle, values, ends)
     axes.margins(x=0 if chart.stacked else 0.04 if chart.dots else 0.17)
     if chart.unit == "chance" and len(labels) <= 4 and np.isclose(chart.data[chart.value].sum(), 1):
         axes.set_xlim(0, 1)  # a roll's outcomes: the scale holds still as a slider moves
@@ -69,6 +65,16 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
     axes.set_xlabel(style.value_title(chart.value, chart.unit))
     axes.grid(axis="both" if chart.dots else "x")
     frame.legend(handles)
+
+
+def _write_values(axes: Axes, chart: Bars, rows: Any, values: Any, ends: Any) -> None:
+    """Each goes past the end of its bar and of its interval."""
+    lowest, highest = np.fmin(ends[0], values), np.fmax(ends[1], values)
+    for y, value, low, high in zip(rows, values.tolist(), lowest, highest, strict=True):
+        if not np.isnan(value):
+            x, side = (low, "right") if value < 0 else (high, "left")
+            label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}\N{NO-BREAK SPACE}"
+            axes.text(x, y, label, ha=side, va="center", size=7.5)
 
 
 def _series(chart: Bars, labels: list[Any]) -> dict[Any, pd.DataFrame]:

@@ -13,9 +13,10 @@ import pytest
 import teladi_sim
 from teladi_sim.balance.cross_check import cross_check
 from teladi_sim.balance.revise import revision
-from teladi_sim.documents import card, reports
+from teladi_sim.documents import card, changes, overview, reports
+from teladi_sim.documents.document import Figure, Heading
 from teladi_sim.documents.outline import assembled
-from teladi_sim.documents.pdf import as_pdf
+from teladi_sim.documents.setting import as_pdf
 from teladi_sim.documents.subject import Subject
 from tests.documents.reading import ADVENTURE, GAME, contents, pages
 from tests.large import large_rules
@@ -83,8 +84,8 @@ def test_the_report_is_short_and_in_words(folder, ours, name):
 
 
 def test_page_one_has_one_set_of_changes_whose_lines_make_the_revision(folder, tmp_path):
-    first, changes = pages(folder / "teladi-gain.pdf")[0], teladi_sim.revise()
-    for text in [*changes["change"], *changes["line"], changes.about.headline]:
+    first, found = pages(folder / "teladi-gain.pdf")[0], teladi_sim.revise()
+    for text in [*found["change"], *found["line"], found.about.headline]:
         assert "".join(text.split()) in "".join(first.split())
     page = (folder / "teladi-gain.html").read_text(encoding="utf-8")
     (tmp_path / "pasted.toml").write_text(
@@ -93,6 +94,12 @@ def test_page_one_has_one_set_of_changes_whose_lines_make_the_revision(folder, t
     pasted = teladi_sim.load_rules(tmp_path / "pasted.toml")
     assert pasted.edits_from(revision(teladi_sim.load_rules())) == []
     assert pasted.edits_from(teladi_sim.load_rules("teladi-gain-table")) == []
+
+
+def test_the_drafts_last_page_is_well_filled(folder):
+    *earlier, last = pages(folder / "teladi-gain.pdf")
+    assert "What we assumed" in last
+    assert len(last) > min(map(len, earlier)) / 2
 
 
 def test_the_details_have_the_errata_and_the_cross_check(folder):
@@ -150,6 +157,32 @@ def test_an_adventure_and_a_playtest_get_their_chapters(ours):
     for part in ("The night boat", "91.7%", "deadliest event is reef", "the harbour", "Is it fun?"):
         assert part in text[text.index("Your adventures") : text.index("Your playtest")]
     assert "Row 3. It was ruled costly." in text
+
+
+def written(outline, subject, title):
+    only = outline._replace(topics=[one for one in outline.topics if one.title == title])
+    return assembled(only, subject).chapters[0].blocks
+
+
+def test_an_adventure_that_any_crew_wins_does_not_contradict_the_verdict(tmp_path):
+    teladi_sim.init(tmp_path)
+    rules = teladi_sim.load_rules()
+    easy = teladi_sim.load_adventure(tmp_path / "my-adventure.toml", rules=rules)
+    assert "overpowered" not in teladi_sim.fairness(adventure=easy).about.headline
+    subject = Subject("draft", rules, adventures=[easy])
+    lead, how, *_ = written(overview.outline(subject), subject, "Who is strong, and why")
+    assert "Captain (8.0 points)" in lead.text
+    assert "nearly always wins your adventures" in how.text
+
+
+def test_a_figure_that_shows_no_difference_is_left_out(tmp_path):
+    teladi_sim.init(tmp_path, template="2d6")
+    rules = teladi_sim.load_rules(tmp_path / "my-game.toml")
+    subject = Subject("game", rules.changed({"strength.events": 5}), base=rules)
+    strength = written(overview.outline(subject), subject, "Who is strong, and why")
+    assert not any(isinstance(block, Figure) for block in strength)
+    pairs = written(changes.outline(subject), subject, "The odds and the builds")
+    assert Heading("Success, unchanged") in pairs
 
 
 def test_the_same_inputs_give_the_same_bytes_for_any_workers(ours, tmp_path):

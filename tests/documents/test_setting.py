@@ -17,14 +17,16 @@ from teladi_sim.documents.document import (
     Document,
     Figure,
     Lead,
+    Paragraph,
     Paste,
     Point,
     Points,
+    listing,
+    small_print,
     table_of,
 )
 from teladi_sim.documents.outline import footnoted
-from teladi_sim.documents.page import as_page
-from teladi_sim.documents.pdf import as_pdf
+from teladi_sim.documents.setting import as_page, as_pdf
 from teladi_sim.results.charts import Bars
 from teladi_sim.results.result import About
 from tests.documents.reading import GAME, NAMES, pages
@@ -59,10 +61,32 @@ def test_a_document_is_abridged_until_it_fits_and_says_so():
     assert "rows of 99." in text[0]
 
 
-def test_a_long_line_to_paste_is_not_broken():
-    line = (
-        'check.outcomes = [{ name = "success", when = "roll+stat>=difficulty+something_long" }]' * 2
-    )
+def words(count):
+    return Paragraph("word " * count)
+
+
+def test_a_few_lines_do_not_get_a_page_of_their_own():
+    assert len(printed(document(words(1000), most_pages=8))) == 1
+    assert len(printed(document(words(1300), most_pages=8))) == 2
+
+
+def test_a_last_page_that_must_stay_gets_its_chapter_whole():
+    chapters = [Chapter("Verdict", [words(9)]), Chapter("Long", [words(550)])]
+    chapters.append(Chapter("Last", [listing(["word " * 60] * 8)]))
+    first, last = printed(Document("name", "Title", "Subtitle", chapters, most_pages=8))
+    assert "Long" in first
+    assert last.startswith("Last")
+
+
+def test_small_print_is_never_parted_from_what_it_is_about():
+    for count in range(780, 900, 17):
+        blocks = [words(count), table_of({"n": range(3)}), *small_print("Note."), words(800)]
+        assert not printed(document(*blocks, most_pages=8))[1].startswith("Note.")
+
+
+@pytest.mark.parametrize("length", [70, 100, 180])
+def test_a_long_line_to_paste_is_not_broken(length):
+    line = f"roles.Lookout.abilities = [{'{ a = 1 }, ' * 20}"[:length] + "]"
     pdf = as_pdf(document(Paste([line, "a = 1"])))[1]
     assert line in PdfReader(io.BytesIO(pdf)).pages[0].extract_text().splitlines()
 

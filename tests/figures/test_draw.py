@@ -60,6 +60,18 @@ def test_bars_are_as_long_as_the_odds_and_the_plot_names_its_assumptions():
     assert any(text.startswith("Assumed: ") for text in texts(figure) if text)
 
 
+def test_the_values_of_bars_that_go_left_are_inside_the_figure():
+    data = DATA.assign(value=-0.13)
+    figure = draw(Bars(data=data, title="t", label="name", value="value", unit="points"))
+    figure.draw_without_rendering()
+    [axes] = figure.axes
+    assert len(axes.texts) == len(data)
+    for text in axes.texts:
+        assert (
+            axes.bbox.x0 < text.get_window_extent().x0 < text.get_window_extent().x1 < axes.bbox.x1
+        )
+
+
 def test_a_heatmap_puts_each_value_at_its_own_labels():
     axes = teladi_sim.plot(teladi_sim.sweep(trials=0)).axes[0]
     rows, columns = (

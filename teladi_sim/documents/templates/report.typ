@@ -1,8 +1,13 @@
-// Sets any report. All text comes from content.json as strings, so none of it is read as markup.
-#let report = json("content.json")
-#let (pages, fonts) = json("settings.json")
+// Sets any report. All text comes in as JSON strings, so none of it is read as markup.
+#let report = json(bytes(sys.inputs.content))
+#let (pages, fonts, squeeze, break-before) = json(bytes(sys.inputs.settings))
 #let card = pages == 1
 #let long = pages == none
+
+// Each step of `squeeze` makes things a little smaller.
+#let shrunk = 1 - 0.02 * squeeze
+#let figure-width = (if card { 100% } else { 92% }) - 5% * squeeze
+#let margin = if card { 1.3cm } else { 2cm - 0.15cm * squeeze }
 
 #let accent = rgb("#0b4f8a")
 #let muted = rgb("#52606d")
@@ -10,11 +15,11 @@
 #let rule = 0.4pt + rgb("#cbd2d9")
 
 #set document(title: report.title, date: none)
-#set text(font: fonts, size: if card or long { 9pt } else { 9.5pt }, fill: rgb("#1f2933"), ligatures: false)
+#set text(font: fonts, size: shrunk * if card or long { 9pt } else { 9.5pt }, fill: rgb("#1f2933"), ligatures: false)
 #set par(leading: 0.6em, spacing: 0.95em)
 #set page(
   paper: "a4",
-  margin: (x: 2cm, y: if card { 1.3cm } else { 2cm }),
+  margin: (x: 2cm, y: margin),
   footer: if not card {
     set text(size: 7.5pt, fill: muted)
     grid(columns: (1fr, auto), gutter: 1em, report.title, context counter(page).display("1 / 1", both: true))
@@ -54,14 +59,14 @@
 }
 
 // A line that wrapped would no longer be valid when pasted, so a long one is set smaller.
-#let paste(item) = block(width: 100%, inset: 7pt, fill: rgb("#f3f5f7"), breakable: item.lines.len() > 20, layout(room => {
+#let paste(item) = block(width: 100%, inset: 7pt, fill: rgb("#f3f5f7"), breakable: item.lines.len() > 20, {
   set text(font: (mono, ..fonts), size: 8pt)
-  let fitted(line) = text(size: 1em * calc.min(1, 0.99 * room.width / calc.max(measure(line).width, 1pt)), line)
-  item.lines.map(fitted).join(linebreak())
-}))
+  let fitted(line, room) = text(size: 1em * calc.min(1, 0.99 * room.width / calc.max(measure(line).width, 1pt)), line)
+  layout(room => item.lines.map(line => fitted(line, room)).join(linebreak()))
+})
 
-#let picture(item) = block(breakable: false, above: 1.2em, below: 1.2em, {
-  image(bytes(item.svg), format: "svg", width: 100%, alt: item.alt)
+#let picture(item, sticky) = block(breakable: false, sticky: sticky, above: 1.2em, below: 1.2em, {
+  image(bytes(item.svg), format: "svg", width: figure-width, alt: item.alt)
   if not card { block(above: 0.2em, small[Figure #item.number.]) }
 })
 
@@ -88,12 +93,12 @@
   if rest.len() == 0 { cell } else { strong(first) + linebreak() + rest.join(" ") }
 }
 
-#let data-table(item) = if item.rows.len() > 0 {
+#let data-table(item, sticky) = if item.rows.len() > 0 {
   let count = item.header.len()
   let has-prose = item.prose.any(line => line != "")
   let crowded = item.widths.sum() + 2 * count > 100
   let cramped = item.widths.map(width => calc.min(width, 28) + 2).sum() > 100
-  set text(size: if cramped { 6.8pt } else if long { 7.8pt } else { 8.3pt })
+  set text(size: shrunk * if cramped { 6.8pt } else if long { 7.8pt } else { 8.3pt })
   set par(leading: 0.5em)
   // Short columns take what they need. In a crowded table, long ones share the rest.
   let can-wrap(index, width) = width > 40 or (width > 16 and item.rows.any(row => " " in row.at(index)))
@@ -106,7 +111,8 @@
     let below = table.cell(colspan: count, align: left, inset: (top: 1pt, bottom: 4.5pt), prose)
     (tie, row.map(if has-prose { strong } else { first-line-bold }), if prose == "" { () } else { below }, table.hline(stroke: rule))
   })
-  block(breakable: item.rows.len() > 12 or has-prose, table(
+  let breakable = item.rows.len() > 12 or has-prose
+  block(breakable: breakable, sticky: sticky and not breakable, table(
     columns: (0pt, ..columns),
     stroke: none,
     inset: (x: if cramped { 3pt } else { 5pt }, y: if card { 2.6pt } else { 3pt }),
@@ -117,20 +123,22 @@
   if item.caption != "" { block(above: 0.6em, small(item.caption)) }
 }
 
+#let is-small(part) = part.at("small", default: false)
+
 #let chapter(item) = {
   heading(level: 1, item.title)
-  for (index, part) in item.blocks.enumerate() {
-    let is-last = index + 1 == item.blocks.len()
-    if part.kind == "lead" { lead(part, not is-last) }
+  for (part, next) in item.blocks.zip((..item.blocks.slice(1), none)) {
+    // A conclusion stays with what it introduces, and small print with what it is about.
+    let introduces = part.kind in ("lead", "paragraph") and not is-small(part)
+    let sticky = next != none and (introduces or is-small(next))
+    if part.kind == "lead" { lead(part, sticky) }
     if part.kind == "heading" { heading(level: 2, part.text) }
-    if part.kind == "paragraph" {
-      block(sticky: not (part.small or is-last), if part.small { small(part.text) } else { part.text })
-    }
+    if part.kind == "paragraph" { block(sticky: sticky, if part.small { small(part.text) } else { part.text }) }
     if part.kind == "points" { block(above: 1em, below: 1.2em, points(part)) }
     if part.kind == "paste" { paste(part) }
     if part.kind == "form" { form(part) }
-    if part.kind == "figure" { picture(part) }
-    if part.kind == "table" { data-table(part) }
+    if part.kind == "figure" { picture(part, sticky) }
+    if part.kind == "table" { data-table(part, sticky) }
   }
 }
 
@@ -142,10 +150,20 @@
   outline(depth: 1)
 }
 #for (index, item) in report.chapters.enumerate() {
-  chapter(item)
   // A short report's first page stands alone, unless it is mostly empty.
-  if index == 0 and not (card or long) {
+  if index == 1 and not (card or long) {
     [#block(height: 0pt, spacing: 0pt) <verdict-end>]
     context if locate(<verdict-end>).position().y > page.height / 2 { pagebreak(weak: true) }
   }
+  if index == break-before { pagebreak(weak: true) }
+  chapter(item)
 }
+
+// How the last page came out, and which chapter starts low on the page before it.
+#block(height: 0pt, spacing: 0pt, context {
+  let (page: last, y, ..) = here().position()
+  let starts = query(heading.where(level: 1, outlined: true)).map(one => one.location().position())
+  let late = starts.enumerate().rev().find(((_, at)) => at.page == last - 1 and at.y > page.height / 2)
+  let filled = (y - margin) / (page.height - 2 * margin)
+  [#metadata((pages: last, filled: filled, late_chapter: if late != none { late.first() })) <end>]
+})
