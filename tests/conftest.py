@@ -1,12 +1,14 @@
 """What every test shares: seeded property tests, and the command line run in this process."""
 
 import json
+import pkgutil
+from importlib import import_module
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
-from hypothesis.internal.conjecture import providers
 
+import teladi_sim
 from teladi_sim.cli.main import main
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.too_slow]}
@@ -14,9 +16,16 @@ settings.register_profile("quick", derandomize=True, max_examples=50, **_COMMON)
 # For a hunt with fresh examples: pytest --hypothesis-profile=thorough
 settings.register_profile("thorough", derandomize=False, max_examples=2000, **_COMMON)
 settings.load_profile("quick")
-# Hypothesis also draws on literals from whichever of our modules are imported so far. The examples
-# would then depend on which tests a worker ran before, and a seeded run would not repeat.
-providers._get_local_constants = lambda: providers._local_constants
+
+
+def pytest_collection_finish(session):
+    """Hypothesis also draws on the literals in whichever of our modules are imported so far.
+
+    With all of them imported, its examples do not depend on which tests a worker ran before.
+    """
+    if any(test.get_closest_marker("hypothesis") for test in session.items):
+        for module in pkgutil.walk_packages(teladi_sim.__path__, "teladi_sim."):
+            import_module(module.name)
 
 
 @pytest.fixture
