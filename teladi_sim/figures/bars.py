@@ -13,6 +13,7 @@ from teladi_sim.results.charts import Bars
 from teladi_sim.results.units import written
 
 _MOST_WRITTEN = 45
+_LONGEST_ALIKE = 64
 
 
 def draw_bars(figure: style.Plot, chart: Bars) -> None:
@@ -20,6 +21,8 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
     series = _series(chart, labels)
     abreast = 1 if chart.stacked or chart.dots else len(series)
     ticks = [style.short(label) for label in labels]
+    if len(set(ticks)) < len(ticks):  # they differ only in the middle
+        ticks = [style.short(label, _LONGEST_ALIKE) for label in labels]
     row = max(0.16, 0.12 * abreast + 0.05, min(0.32, 1.6 / max(len(labels), 1)))
     frame = Frame(
         figure,

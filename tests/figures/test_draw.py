@@ -83,6 +83,12 @@ def test_a_heatmap_puts_each_value_at_its_own_labels():
     assert cell == pytest.approx(expected)
 
 
+def test_labels_that_differ_only_in_the_middle_can_be_told_apart():
+    names = [f"An action succeeds under {level} stress, at weak skill" for level in ("low", "high")]
+    data = pd.DataFrame({"name": names, "value": 0.5})
+    assert set(names) <= set(texts(draw(Bars(data=data, title="t", label="name", value="value"))))
+
+
 def test_too_many_labels_are_cut_and_the_title_says_so():
     data = pd.DataFrame({"name": [f"n{i}" for i in range(300)], "value": 0.5})
     shown = texts(draw(Bars(data=data, title="All", label="name", value="value")))
