@@ -12,10 +12,22 @@ from teladi_sim.cli.options import OUTPUT, RULES, SAMPLING, argument, option, sw
 
 MISSED_A_TARGET = 1
 
+_ROWS_OF_A_KIND = 30
+
 _JUDGED = (
     option("--adventure", "NAME|FILE", "Judge it in this adventure. Repeatable.", multiple=True),
     *RULES,
     *SAMPLING,
+)
+_COLUMN = option(
+    "--column", "NAME=TITLE", "What the log calls a column, as in who=Character.", multiple=True
+)
+_SAVE_MIX = option("--save-mix", "FILE", "Write a variant in which events come up as in the log.")
+_REPORTED = (
+    option("--output", "DIR", "Where to write. reports/ by default."),
+    option("--adventure", "NAME|FILE", "Judge the game in this adventure.", multiple=True),
+    option("--playtest", "FILE", "Add a page on this log of real rolls."),
+    _COLUMN,
 )
 
 
@@ -32,6 +44,27 @@ def audit(
     show(findings)
     if strict and (findings["kind"] == MISSED_TARGET).any():
         sys.exit(MISSED_A_TARGET)
+
+
+@click.command(params=[*_REPORTED, *RULES, *SAMPLING])
+def report(**given: Any) -> None:
+    """Write the balance report as PDFs, and as a web page to pass on."""
+    with arguments(given) as keywords:
+        printer(None, None)(teladi_sim.report(**keywords))
+
+
+@click.command(params=[argument("log", "FILE"), _COLUMN, _SAVE_MIX, *RULES, *OUTPUT])
+def playtest(style: str | None, output: str | None, **given: Any) -> None:
+    """Set a log of real rolls against the rules.
+
+    The screen shows the first rows of each kind. For all of them, give --format or --output.
+    """
+    from teladi_sim.balance.playtest.playtest import in_brief
+
+    show = printer(style, output, given["overwrite"])
+    with arguments(given) as keywords:
+        found = teladi_sim.playtest(**keywords)
+    show(found if style or output else in_brief(found, _ROWS_OF_A_KIND))
 
 
 COMMANDS = [
@@ -60,4 +93,6 @@ COMMANDS = [
         "What changes from ruleset A to ruleset B.",
         [argument("before", "A"), argument("after", "B")],
     ),
+    report,
+    playtest,
 ]

@@ -1,4 +1,6 @@
-"""The commands for the odds of checks."""
+"""The commands for the odds of dice and of checks."""
+
+import click
 
 from teladi_sim.cli.command import analysis
 from teladi_sim.cli.options import RULES, SAMPLING, Options, option, switch
@@ -21,6 +23,15 @@ SITUATION: Options = (
 )
 
 COMMANDS = [
+    analysis(
+        "roll",
+        "The odds of each total of DICE, such as 4d6kh3. Give several to compare them.",
+        [
+            click.Argument(["dice"], metavar="DICE...", nargs=-1, required=True),
+            option("--dialect", "roll20|foundry", "Read the dice as this tool does."),
+            *SAMPLING,
+        ],
+    ),
     analysis(
         "check",
         "The odds of one check.",

@@ -9,13 +9,23 @@ from typing import Any
 
 import click
 
-from teladi_sim.cli import adventure, balance, checks, dice, documents, playtest, strength
-from teladi_sim.cli.starter import INIT
+from teladi_sim.cli import adventure, balance, checks, strength
+from teladi_sim.cli.command import analysis
+from teladi_sim.cli.options import argument, option
 from teladi_sim.inputs.errors import InputError
 from teladi_sim.registry import extensions
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+_INIT = analysis(
+    "init",
+    "Start a game of your own, or a variant, with an adventure and the notebooks.",
+    [
+        argument("folder", "DIR"),
+        option("--template", "2d6|pool|d20", "A game of your own. Without it, a variant."),
+    ],
+)
 
 
 @click.command()
@@ -32,12 +42,12 @@ def completion(shell: str) -> None:
 
 FIRST = ("init", "verdict", "report", "check", "tune", "play", "roll")
 SECTIONS: dict[str, list[click.Command]] = {
-    "Judge and mend": [*balance.COMMANDS, *documents.COMMANDS, *playtest.COMMANDS],
-    "Odds": [*dice.COMMANDS, *checks.COMMANDS],
+    "Judge and mend": balance.COMMANDS,
+    "Odds": checks.COMMANDS,
     "Who is strong": strength.COMMANDS,
     "Adventures": adventure.COMMANDS,
     **{title: own for extra in extensions("commands") for title, own in extra.SECTIONS.items()},
-    "Set-up": [INIT, completion],
+    "Set-up": [_INIT, completion],
 }
 
 

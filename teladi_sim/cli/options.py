@@ -5,8 +5,14 @@ hold the defaults and the checks on input.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import click
+
+
+def _kind(metavar: str) -> Any:
+    """A path gets its names completed by the shell."""
+    return click.Path(readable=False) if metavar.endswith(("FILE", "DIR")) else click.STRING
 
 
 def option(
@@ -19,9 +25,13 @@ def option(
     multiple: bool = False,
 ) -> click.Option:
     declarations = [flag, name] if name else [flag]
-    kind = click.Path(readable=False) if metavar.endswith(("FILE", "DIR")) else click.STRING
     return click.Option(
-        declarations, type=kind, metavar=metavar, help=text, required=required, multiple=multiple
+        declarations,
+        type=_kind(metavar),
+        metavar=metavar,
+        help=text,
+        required=required,
+        multiple=multiple,
     )
 
 
@@ -30,14 +40,13 @@ def switch(flag: str, text: str) -> click.Option:
 
 
 def argument(name: str, metavar: str, *, required: bool = True) -> click.Argument:
-    kind = click.Path(readable=False) if metavar.endswith(("FILE", "DIR")) else click.STRING
-    return click.Argument([name], type=kind, metavar=metavar, required=required)
+    return click.Argument([name], type=_kind(metavar), metavar=metavar, required=required)
 
 
 Options = Sequence[click.Parameter]
 
 RULES: Options = (
-    option("--rules", "NAME|FILE", "A bundled ruleset or a variant file."),
+    option("--rules", "NAME|FILE", "A bundled ruleset, a variant, or your own game."),
     option("--set", "KEY=VALUE", "Change one ruleset key.", name="settings", multiple=True),
 )
 SAMPLING: Options = (

@@ -3,7 +3,6 @@
 from functools import partial
 
 import pandas as pd
-import tomlkit
 
 from teladi_sim.balance.checks.wording import stat_name
 from teladi_sim.balance.playtest.playtest import in_brief
@@ -33,6 +32,7 @@ from teladi_sim.documents.subject import Subject
 from teladi_sim.game.character import Build, modifiers
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.names import capitalised
+from teladi_sim.inputs.tables import toml_lines
 from teladi_sim.results import units
 from teladi_sim.results.result import Result
 
@@ -115,7 +115,7 @@ def _changes(subject: Subject) -> list[Block]:
 def _extends(subject: Subject) -> list[str]:
     """Rules that were changed after loading have no file to extend, until they are saved."""
     base = subject.rules.origin if subject.rules.path else "your-saved-variant.toml"
-    return [f"extends = {tomlkit.string(base).as_string()}"]
+    return toml_lines({"extends": base})
 
 
 def _strength(subject: Subject) -> list[Block]:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from teladi_sim.figures import style
 from teladi_sim.figures.frame import Frame, text_width
@@ -40,10 +39,11 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
         colour, thickness = number % len(style.COLOURS), 0.76 / abreast
         middle = rows + (number % abreast - (abreast - 1) / 2) * thickness
         if chart.dots:
-            look: Any = {"marker": style.MARKERS[colour], "color": style.LINE_COLOURS[colour]}
-            handles += axes.plot(values, middle, linestyle="", markersize=4.5, **look)
+            handles += axes.plot(
+                values, middle, linestyle="", markersize=4.5, **style.marks(number)
+            )
         else:
-            look = {"color": style.COLOURS[colour], "hatch": style.HATCHES[colour]}
+            look: Any = {"color": style.COLOURS[colour], "hatch": style.HATCHES[colour]}
             handles.append(axes.barh(middle, values, thickness, start, edgecolor="white", **look))
         ends = np.array([data[end] for end in chart.interval or [chart.value] * 2], float)
         if chart.interval:
@@ -63,9 +63,8 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(FuncFormatter(style.tick_writer(chart.unit)))
-    axes.set_xlabel(style.value_title(chart.value, chart.unit))
+    axes.xaxis.set_major_locator(style.round_ticks(6))
+    style.label_axis(axes.xaxis, chart.value, chart.unit)
     axes.grid(axis="both" if chart.dots else "x")
     frame.legend(handles)
 
@@ -82,9 +81,7 @@ def _write_values(axes: Axes, chart: Bars, rows: Any, values: Any, ends: Any) ->
 
 def _series(chart: Bars, labels: list[Any]) -> dict[Any, pd.DataFrame]:
     """Each series' rows, lined up with the labels."""
-    data = chart.data
-    groups: Any = data.groupby(chart.series, sort=False) if chart.series else [("", data)]
     return {
         name: rows.drop_duplicates(chart.label).set_index(chart.label).reindex(labels)
-        for name, rows in groups
+        for name, rows in style.by_series(chart.data, chart.series)
     }

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.image import AxesImage
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from teladi_sim.figures import style
 from teladi_sim.figures.frame import Frame, text_width
@@ -45,11 +44,10 @@ def draw_heatmap(figure: style.Plot, chart: Heatmap) -> None:
         bottom=(text_width(x_labels) if upright else 0.12) + (0.35 if x_numeric else 0.18),
     )
     axes = frame.axes
+    sequential = f"{style.SEQUENTIAL}_r" if chart.low_is_best else style.SEQUENTIAL
     image = axes.imshow(
         grid,
-        cmap=style.SEQUENTIAL + "_r" * chart.low_is_best
-        if chart.centre is None
-        else style.DIVERGING,
+        cmap=sequential if chart.centre is None else style.DIVERGING,
         norm=None if chart.centre is None else CenteredNorm(chart.centre),
         aspect="auto",
         interpolation="none",
@@ -66,8 +64,8 @@ def draw_heatmap(figure: style.Plot, chart: Heatmap) -> None:
     scale = figure.colorbar(
         image,
         cax=axes.inset_axes((1 + 0.1 / width, 0, 0.12 / width, 1)),
-        ticks=MaxNLocator(5, steps=[1, 2, 5, 10]),
-        format=FuncFormatter(style.tick_writer(chart.unit)),
+        ticks=style.round_ticks(5),
+        format=style.tick_writer(chart.unit),
     )
     scale.ax.spines[:].set_visible(False)
 
@@ -76,7 +74,7 @@ def _ticks(labels: Any) -> tuple[list[int], list[str]]:
     """Every label; but of many numbers, the round ones."""
     at = list(range(len(labels)))
     if pd.api.types.is_numeric_dtype(labels) and len(labels) > _MOST_NUMBERED:
-        locator = MaxNLocator(11, steps=[1, 2, 5, 10])
+        locator = style.round_ticks(11)
         round_ones = np.round(locator.tick_values(labels.min(), labels.max()), 6)
         found = np.flatnonzero(np.isin(np.round(labels, 6), round_ones)).tolist()
         at = found if len(found) > 2 else at[:: math.ceil(len(at) / 11)]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import NullLocator
 
 from teladi_sim.figures import style
 from teladi_sim.figures.frame import Frame
@@ -17,10 +17,7 @@ _MOST_COLUMNS = 60
 
 
 def draw_lines(figure: style.Plot, chart: Lines) -> None:
-    groups: Any = (
-        chart.data.groupby(chart.series, sort=False) if chart.series else [("", chart.data)]
-    )
-    series, title = list(groups), chart.title
+    series, title = style.by_series(chart.data, chart.series), chart.title
     if len(series) > MOST_SERIES:
         title += f" (the first {MOST_SERIES} of {len(series):,})"
         series = series[:MOST_SERIES]
@@ -33,13 +30,11 @@ def draw_lines(figure: style.Plot, chart: Lines) -> None:
         axes.set_yscale("log")
         axes.yaxis.set_minor_locator(NullLocator())
     else:
-        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(style.round_ticks(6))
     whole_numbers = pd.api.types.is_integer_dtype(chart.data[chart.x])
-    axes.xaxis.set_major_locator(MaxNLocator(11, steps=[1, 2, 5, 10], integer=whole_numbers))
-    axes.xaxis.set_major_formatter(FuncFormatter(style.tick_writer(chart.x_unit)))
-    axes.yaxis.set_major_formatter(FuncFormatter(style.tick_writer(chart.unit)))
-    axes.set_xlabel(style.value_title(chart.x, chart.x_unit))
-    axes.set_ylabel(style.value_title(chart.y, chart.unit))
+    axes.xaxis.set_major_locator(style.round_ticks(11, integer=whole_numbers))
+    style.label_axis(axes.xaxis, chart.x, chart.x_unit)
+    style.label_axis(axes.yaxis, chart.y, chart.unit)
     axes.margins(x=0.01)
     axes.grid(axis="y")
     frame.legend(handles)
@@ -47,8 +42,7 @@ def draw_lines(figure: style.Plot, chart: Lines) -> None:
 
 def _draw(axes: Axes, chart: Lines, rows: pd.DataFrame, number: int) -> Any:
     x, y = rows[chart.x].to_numpy(float), rows[chart.y].to_numpy(float)
-    colour = style.LINE_COLOURS[number % len(style.LINE_COLOURS)]
-    marker = style.MARKERS[number % len(style.MARKERS)]
+    colour, marker = style.marks(number).values()
     for low, high in chart.bands:
         axes.fill_between(x, rows[low], rows[high], color=colour, alpha=0.18, linewidth=0)
     if chart.style == "columns" and x.size <= _MOST_COLUMNS:

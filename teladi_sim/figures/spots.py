@@ -17,7 +17,7 @@ _LARGEST_AREA = 150
 
 
 def draw_spots(figure: style.Plot, chart: Spots) -> None:
-    series = list(chart.data.groupby(chart.series, sort=False))
+    series = style.by_series(chart.data, chart.series)
     totals = chart.data.groupby(chart.series, sort=False)[chart.weight].sum().round(CHANCE_PLACES)
     labels = [f"{name} {written(total, chart.unit)}" for name, total in totals.items()]
     frame = Frame(figure, chart.title, height=_HEIGHT, left=_MARGIN, right=_MARGIN, series=labels)
@@ -28,20 +28,11 @@ def draw_spots(figure: style.Plot, chart: Spots) -> None:
     axes.add_collection(outlines)
     keys = []
     for number, (_, rows) in enumerate(series):
-        colour = style.LINE_COLOURS[number % len(style.LINE_COLOURS)]
-        marker = style.MARKERS[number % len(style.MARKERS)]
+        look = style.marks(number)
         share = rows[chart.weight] / totals.sum()
         area = np.minimum(_TOTAL_AREA * share, _LARGEST_AREA)
-        axes.scatter(
-            rows[chart.x],
-            rows[chart.y],
-            area,
-            colour,
-            marker=marker,
-            linewidths=0,
-            zorder=9 - number,
-        )
-        keys.append(Line2D([], [], linestyle="", marker=marker, color=colour))
+        axes.scatter(rows[chart.x], rows[chart.y], area, linewidths=0, zorder=9 - number, **look)
+        keys.append(Line2D([], [], linestyle="", **look))
     axes.set_aspect("equal", adjustable="datalim")
     axes.set_xlabel(style.axis_title(chart.measure))
     axes.set_ylabel(style.axis_title(chart.measure))

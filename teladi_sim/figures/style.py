@@ -1,13 +1,16 @@
 """The one visual style. Series differ in lightness and in shape as well as in hue."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib.style
+import pandas as pd
+from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from teladi_sim.figures.fonts import FAMILY, printable
 from teladi_sim.inputs.names import capitalised
@@ -87,6 +90,18 @@ class Plot(Figure):
         return self.png()
 
 
+def marks(series: int) -> dict[str, Any]:
+    """The colour and the marker of a series' points."""
+    return {
+        "color": LINE_COLOURS[series % len(LINE_COLOURS)],
+        "marker": MARKERS[series % len(MARKERS)],
+    }
+
+
+def by_series(data: pd.DataFrame, column: str | None) -> list[tuple[Any, pd.DataFrame]]:
+    return list(data.groupby(column, sort=False)) if column else [("", data)]
+
+
 def short(label: object, longest: int = LONGEST_LABEL) -> str:
     """A label that fits. The middle gives way, since long names tend to differ at an end."""
     text = printable(written(label))
@@ -101,17 +116,25 @@ def at_most(labels: Sequence[Any], title: str) -> tuple[list[Any], str]:
     if len(labels) <= MOST_LABELS:
         return list(labels), title
     half = MOST_LABELS // 2
-    return [
-        *labels[:half],
-        *labels[-half:],
-    ], f"{title} (the first and last {half} of {len(labels):,})"
+    ends = [*labels[:half], *labels[-half:]]
+    return ends, f"{title} (the first and last {half} of {len(labels):,})"
 
 
 def axis_title(column: str) -> str:
     return capitalised(printable(column).replace("_", " "))
 
 
-def tick_writer(unit: Unit) -> Callable[[float, object], str]:
+def round_ticks(most: int, *, integer: bool = False) -> MaxNLocator:
+    return MaxNLocator(most, steps=[1, 2, 5, 10], integer=integer)
+
+
+def label_axis(axis: Axis, column: str, unit: Unit) -> None:
+    suffix = {"points": " (percentage points)", "credits": " (Cr)"}.get(unit, "")
+    axis.set_label_text(axis_title(column) + suffix)
+    axis.set_major_formatter(tick_writer(unit))
+
+
+def tick_writer(unit: Unit) -> FuncFormatter:
     def write(value: float, _: object) -> str:
         value = round(float(value), 10)
         if unit in ("chance", "points"):
@@ -122,9 +145,4 @@ def tick_writer(unit: Unit) -> Callable[[float, object], str]:
         text = f"{value:.0e}" if abs(value) >= 1e15 else written(value)
         return f"{text}%" if unit == "gain" else text
 
-    return write
-
-
-def value_title(column: str, unit: Unit) -> str:
-    suffix = {"points": " (percentage points)", "credits": " (Cr)"}.get(unit, "")
-    return axis_title(column) + suffix
+    return FuncFormatter(write)

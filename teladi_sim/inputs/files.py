@@ -28,6 +28,10 @@ def bundled(what: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((DATA / f"{what}s").glob("*.toml"))}
 
 
+def is_bundled(path: Path) -> bool:
+    return path.resolve().is_relative_to(DATA.resolve())
+
+
 def user_path(source: Source) -> Path:
     """The path, with `~` as the home folder. `~draft.toml` stays as it is."""
     if "\0" in str(source):

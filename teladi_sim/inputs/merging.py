@@ -1,11 +1,13 @@
-"""Merging our changes into a file that its owner may have edited too.
+"""Making our changes in a table that its owner may have changed too.
 
-A saved file ends with a record: a fingerprint of each value that we wrote or took out. One that
-still matches it is ours to change next time. Any other is the owner's.
+`carried` needs the table as we last saw it. For `merge`, a saved file ends with a record instead: a
+fingerprint of each value that we wrote or took out. One that still matches it is ours to change
+next time. Any other is the owner's.
 """
 
 import hashlib
 import re
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -23,6 +25,44 @@ _SETS = ("remove", "sourced")
 class _Leaf(NamedTuple):
     key: Key
     value: Any
+
+
+def carried(theirs: Any, before: Any, after: Any) -> Any:
+    """Their table, list or value, with the change from `before` to `after` made in it.
+
+    None stands for a value that is not there.
+    """
+    if before == after:
+        return theirs
+    if theirs == before:
+        return after
+    if all(isinstance(one, Mapping) for one in (theirs, before, after)):
+        table = dict(theirs)
+        for key in before | after:
+            own = _as_spelled(theirs, key)
+            table[own] = carried(theirs.get(own), before.get(key), after.get(key))
+        return {key: value for key, value in table.items() if value is not None}
+    if isinstance(theirs, list) and all(isinstance(one, list | None) for one in (before, after)):
+        return _carried_rows(theirs, before or [], after or []) or after
+    return after
+
+
+def _carried_rows(theirs: list[Any], before: list[Any], after: list[Any]) -> list[Any]:
+    """Rows go by their names where they have them, as some may have been added or moved."""
+    named, old, new = map(_by_name, (theirs, before, after))
+    if (len(named), len(old), len(new)) == (len(theirs), len(before), len(after)):
+        if len(before) == len(after):  # a row may have been renamed
+            new = dict(zip(old, after, strict=True))
+        return list(carried(named, old, new).values())
+    if len(theirs) == len(before) == len(after):
+        return list(map(carried, theirs, before, after))
+    return after
+
+
+def _by_name(rows: list[Any]) -> dict[str, Any]:
+    tables = (row for row in rows if isinstance(row, Mapping))
+    names = ((found(row, ("id",)) or found(row, ("name",)), row) for row in tables)
+    return {fold(str(name)): row for name, row in names if name}
 
 
 def _fingerprint(key: Key, values: dict[Key, _Leaf]) -> str:

@@ -20,6 +20,7 @@ from pydantic import (
 from teladi_sim.inputs.errors import InputError, quoted
 from teladi_sim.inputs.names import as_name, clean, fold, pick, require_distinct
 from teladi_sim.inputs.numbers import as_chance, as_decimal, as_real, as_whole
+from teladi_sim.inputs.tables import found
 
 MAX_ENTRIES = 1_000
 
@@ -234,15 +235,9 @@ def _key_path(table: Any, location: Sequence[str | int]) -> str:
     for step in location:
         if isinstance(step, int):
             table = table[step] if isinstance(table, list) else None
-            label = _entry(table, "id") or _entry(table, "name")
+            label = found(table, ("id",)) or found(table, ("name",))
             path += f"[{quoted(label) if label else step + 1}]"
         elif step != "[key]":
-            table = _entry(table, step)
+            table = found(table, (step,))
             path += f".{clean(step)[:60]}"
     return path.removeprefix(".")
-
-
-def _entry(table: Any, key: str) -> Any:
-    if not isinstance(table, Mapping):
-        return None
-    return next((value for typed, value in table.items() if fold(str(typed)) == fold(key)), None)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import PrivateAttr
 
 from teladi_sim.inputs.errors import InputError, at
-from teladi_sim.inputs.files import DATA
+from teladi_sim.inputs.files import is_bundled
 from teladi_sim.inputs.model import Model, Name, Text, validate
 from teladi_sim.inputs.names import fold, pick
 from teladi_sim.inputs.numbers import as_list
@@ -77,7 +77,7 @@ class Ruleset(Model):
         """The bundled name or the file's name that it came from, before any changes."""
         if self.path is None:
             return self.base.origin if self.base else self.name
-        return self.path.stem if self.path.is_relative_to(DATA.resolve()) else self.path.name
+        return self.path.stem if is_bundled(self.path) else self.path.name
 
     @classmethod
     def standalone(cls, table: Table) -> Self:

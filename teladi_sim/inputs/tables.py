@@ -84,7 +84,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any], under: Key = ())
 
 
 def _kind(table: Mapping[str, Any]) -> str | None:
-    kind = next((value for key, value in table.items() if fold(str(key)) == "kind"), None)
+    kind = found(table, ("kind",))
     return fold(kind) if isinstance(kind, str) else None  # a faction or a stat may be called Kind
 
 

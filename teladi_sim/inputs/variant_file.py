@@ -9,7 +9,15 @@ from pathlib import Path
 import tomlkit
 
 from teladi_sim.inputs.errors import InputError, at
-from teladi_sim.inputs.files import DATA, Source, label, locate, parse_toml, read_text, user_path
+from teladi_sim.inputs.files import (
+    Source,
+    is_bundled,
+    label,
+    locate,
+    parse_toml,
+    read_text,
+    user_path,
+)
 from teladi_sim.inputs.merging import merge, split_record, with_record
 from teladi_sim.inputs.names import clean
 from teladi_sim.inputs.ruleset import SET_BY_A_VARIANT, Ruleset, overlaps
@@ -115,7 +123,7 @@ def _text_of(game: Ruleset, destination: Path) -> str:
 
 
 def _is_bundled(rules: Ruleset) -> bool:
-    return _file_of(rules).is_relative_to(DATA.resolve())
+    return is_bundled(_file_of(rules))
 
 
 def _extends(table: Table) -> str | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from teladi_sim.inputs.errors import InputError, at
-from teladi_sim.inputs.files import DATA, file_errors, label, was_read
+from teladi_sim.inputs.files import file_errors, is_bundled, label, was_read
 
 Content: TypeAlias = bytes | Iterable[bytes]
 
@@ -32,7 +32,7 @@ def require_writable(path: Path, *, overwrite: bool, editing: bool = False) -> N
 def _require_replaceable(path: Path, *, overwrite: bool, editing: bool) -> None:
     if not path.is_file():
         raise InputError("this is a folder or a device, not a file")
-    if path.resolve().is_relative_to(DATA.resolve()):
+    if is_bundled(path):
         raise InputError("this file is part of teladi-sim. Choose another name")
     if was_read(path) and not editing:
         raise InputError("this file is an input, which is never replaced. Choose another name")

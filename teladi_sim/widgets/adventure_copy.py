@@ -12,12 +12,12 @@ from teladi_sim.game.resources import Resource
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.files import bundled, label, locate, parse_toml, read_text
+from teladi_sim.inputs.merging import carried
 from teladi_sim.inputs.model import Model
 from teladi_sim.inputs.tables import Table, found
 from teladi_sim.inputs.toml_editing import rewritten
 from teladi_sim.inputs.writing import require_writable, write_whole
 from teladi_sim.starter import ADVENTURE
-from teladi_sim.widgets.carrying import carried
 from teladi_sim.widgets.working_copy import WorkingCopy, source_name
 
 _CREW = re.compile(r"""^[ \t]*(\[\[)?[ \t"']*crew[ \t"']*(=|\]\])""", re.IGNORECASE | re.MULTILINE)

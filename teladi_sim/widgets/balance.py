@@ -86,7 +86,7 @@ class BalancePanel(Panel):
         had_edits = self._game.is_edited
         self._game.load(source)
         saving.forget_file(self.form)
-        return f"Loaded {self.rules.name}." + " Undo brings your edits back." * had_edits
+        return f"Loaded {self.rules.name}.{' Undo brings your edits back.' if had_edits else ''}"
 
 
 def _how_to_report(path: Path) -> str:

@@ -90,11 +90,10 @@ def _findings(draft: Game, yours: Game) -> Iterator[View]:
         for status, group in groups.items()
         for one in group
     ]
-    yield views.sentence(
-        f"The draft has {units.counted(len(_problems(draft)), 'problem')}."
-        + f" Your rules mend {len(mended) or 'none'} and create {len(created) or 'none'}."
-        * (draft != yours)
-    )
+    said = f"The draft has {units.counted(len(_problems(draft)), 'problem')}."
+    if draft != yours:
+        said += f" Your rules mend {len(mended) or 'none'} and create {len(created) or 'none'}."
+    yield views.sentence(said)
     yield views.rows(table, {"finding": "prose", "fix": "prose"})
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from teladi_sim.inputs.errors import InputError
-from teladi_sim.inputs.files import DATA, locate
+from teladi_sim.inputs.files import is_bundled, locate
+from teladi_sim.inputs.merging import carried
 from teladi_sim.inputs.model import Model
 from teladi_sim.inputs.names import clean
 from teladi_sim.inputs.tables import Table
 from teladi_sim.inputs.writing import write_whole
-from teladi_sim.widgets.carrying import carried
 
 MOST_STEPS = 100
 JOURNALS = Path(".ipynb_checkpoints")
@@ -76,8 +76,8 @@ class WorkingCopy(ABC, Generic[T]):
     @property
     def file(self) -> Path | None:
         """The user's own file that is open, if it is one."""
-        path = locate(self.source, self.KIND) if self.source else DATA
-        return None if path.is_relative_to(DATA) else path
+        path = locate(self.source, self.KIND) if self.source else None
+        return path if path and not is_bundled(path) else None
 
     @property
     def is_edited(self) -> bool:
@@ -86,8 +86,9 @@ class WorkingCopy(ABC, Generic[T]):
     @property
     def caption(self) -> str:
         name, source = self.value.name, clean(self.source)  # type: ignore[attr-defined]
+        unsaved = ", with unsaved edits" if self.is_edited else ""
         origin = f" ({source})" if source else ""
-        return f"{self.KIND.capitalize()}: {name}{origin}{', with unsaved edits' * self.is_edited}"
+        return f"{self.KIND.capitalize()}: {name}{origin}{unsaved}"
 
     def __repr__(self) -> str:
         return self.caption
@@ -202,6 +203,6 @@ class WorkingCopy(ABC, Generic[T]):
 def source_name(source: Any, kind: str) -> str:
     """One spelling for each file: a bundled name, or its path from this folder if it is in it."""
     path = locate(source, kind).resolve()
-    if path.is_relative_to(DATA.resolve()):
+    if is_bundled(path):
         return path.stem
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

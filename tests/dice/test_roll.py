@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 import teladi_sim
-from teladi_sim.cli.dice import COMMANDS
+from teladi_sim.cli.main import main
 
 
 def test_chances_of_at_least_and_at_most():
@@ -64,4 +64,6 @@ def test_refusals(dice, options, cause):
 
 def test_the_command_takes_a_dialect_and_several_texts():
     arguments = ["2d6r<2", "5d10>8", "--dialect", "Roll20", "--trials", "0"]
-    assert "averages 9; 5d10>8 averages 1.5." in CliRunner().invoke(*COMMANDS, arguments).output
+    assert (
+        "averages 9; 5d10>8 averages 1.5." in CliRunner().invoke(main, ["roll", *arguments]).output
+    )

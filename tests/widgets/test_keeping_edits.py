@@ -8,7 +8,7 @@ import ipywidgets
 import pytest
 
 from teladi_sim import load_rules
-from teladi_sim.widgets.carrying import carried
+from teladi_sim.inputs.merging import carried
 from teladi_sim.widgets.difficulties import character_panel
 from teladi_sim.widgets.game import open_game
 from teladi_sim.widgets.working_copy import JOURNALS
