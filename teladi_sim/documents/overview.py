@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from teladi_sim.balance.audit import audit
 from teladi_sim.balance.checks.wording import stat_name
 from teladi_sim.balance.playtest.playtest import in_brief
 from teladi_sim.balance.revise import revise
@@ -100,7 +101,7 @@ def _changes(subject: Subject) -> list[Block]:
     changes = subject.ask(revise)
     about = changes.about
     if changes.empty:
-        return [Lead(about.headline)]
+        return _for_own_adventures(subject) or [Lead(about.headline)]
     unseen = "Your adventures had no say in the changes." if subject.adventures else ""
     return [
         listing(changes["change"], numbered=True),
@@ -109,6 +110,20 @@ def _changes(subject: Subject) -> list[Block]:
             *about.notes, unseen, "To try the changes, save these lines as a variant file:"
         ),
         Paste([*_extends(subject), *"\n".join(changes["line"]).splitlines()]),
+    ]
+
+
+def _for_own_adventures(subject: Subject) -> list[Block]:
+    """`revise` plays only generated adventures, and so may miss what the designer's bring out."""
+    theirs, ours = (
+        ask(audit).query("severity == 'high'") for ask in (subject.ask_of_play, subject.ask)
+    )
+    if theirs.empty or not ours.empty:
+        return []
+    advice = zip(theirs["subject"], theirs["fix"], strict=True)
+    return [
+        Lead("The serious problems show only in your adventures. Change those, or the rules:"),
+        Points([Point(f"{capitalised(name)}.", fix) for name, fix in advice]),
     ]
 
 

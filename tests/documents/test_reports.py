@@ -175,6 +175,17 @@ def test_an_adventure_that_any_crew_wins_does_not_contradict_the_verdict(tmp_pat
     assert "nearly always wins your adventures" in how.text
 
 
+def test_a_problem_that_only_an_adventure_brings_out_still_gets_advice(tmp_path):
+    teladi_sim.init(tmp_path, template="2d6")
+    rules = teladi_sim.load_rules(tmp_path / "my-game.toml")
+    own = teladi_sim.load_adventure(tmp_path / "my-adventure.toml", rules=rules)
+    subject = Subject("game", rules, adventures=[own])
+    said = str(written(overview.outline(subject), subject, "The verdict"))
+    assert "Daredevil is underpowered" in said
+    assert "Give it a larger bonus" in said
+    assert "No change is needed" not in said
+
+
 def test_a_figure_that_shows_no_difference_is_left_out(tmp_path):
     teladi_sim.init(tmp_path, template="2d6")
     rules = teladi_sim.load_rules(tmp_path / "my-game.toml")
