@@ -1,22 +1,21 @@
 """The short report, for someone who knows their game and no statistics."""
 
-import re
 from functools import partial
 
 import pandas as pd
-import tomlkit
 
+from teladi_sim.balance.audit import audit
 from teladi_sim.balance.checks.wording import stat_name
 from teladi_sim.balance.playtest.playtest import in_brief
 from teladi_sim.balance.revise import revise
 from teladi_sim.balance.strength.builds import builds
-from teladi_sim.balance.strength.fairness import fairness
-from teladi_sim.balance.verdict import verdict
+from teladi_sim.balance.strength.fairness import accusations, fairness, settings
+from teladi_sim.balance.strength.findings import judged_in
+from teladi_sim.balance.verdict import QUESTIONS, verdict
 from teladi_sim.documents import adventures, difficulties
 from teladi_sim.documents.document import (
     Basis,
     Block,
-    Document,
     Figure,
     Heading,
     Lead,
@@ -25,13 +24,16 @@ from teladi_sim.documents.document import (
     Point,
     Points,
     Table,
-    or_why_not,
+    listing,
     small_print,
     table_of,
 )
+from teladi_sim.documents.outline import Outline, Topic, or_why_not
 from teladi_sim.documents.subject import Subject
 from teladi_sim.game.character import Build, modifiers
 from teladi_sim.game.ruleset import Game
+from teladi_sim.inputs.names import capitalised
+from teladi_sim.inputs.tables import toml_lines
 from teladi_sim.results import units
 from teladi_sim.results.result import Result
 
@@ -56,26 +58,29 @@ _FROM_A_LOG = {
 }
 
 
-def document(subject: Subject) -> Document:
+def outline(subject: Subject) -> Outline:
     rules = subject.rules
-    chapters = [subject.chapter("The verdict", _verdict)]
-    if isinstance(rules, Game):
-        if rules.factions or rules.roles:
-            chapters.append(subject.chapter("Who is strong, and why", _strength))
-        chapters += [subject.chapter("Is it fun?", _fun), difficulties.chapter(subject)]
-    chapters += subject.own("overview") or []
-    if subject.adventures:
-        chapters.append(subject.chapter("Your adventures", adventures.in_short))
-    if subject.playtest is not None:
-        chapters.append(subject.chapter("Your playtest", _playtest))
-    return Document(subject.name, rules.name, "Balance report", chapters, MOST_PAGES)
+    topics = [
+        Topic("The verdict", _verdict),
+        *(_of_a_game(rules) if isinstance(rules, Game) else []),
+        *subject.own("overview"),
+        Topic("Your adventures", adventures.in_short, when=subject.adventures),
+        Topic("Your playtest", _playtest, when=subject.playtest is not None),
+    ]
+    return Outline(subject.name, rules.name, "Balance report", topics, MOST_PAGES)
+
+
+def _of_a_game(rules: Game) -> list[Topic]:
+    return [
+        Topic("Who is strong, and why", _strength, when=rules.factions or rules.roles),
+        Topic(QUESTIONS["fun"], _fun),
+        difficulties.topic(rules),
+    ]
 
 
 def answers(subject: Subject, judged: Result) -> list[Block]:
-    """A verdict's two lines, each of which starts with its question."""
-    said = dict(re.findall(r"(?m)^(.*?\?) (.*)$", judged.about.headline))
-    said |= subject.own("answers") or {}
-    return [Lead(answer, question) for question, answer in said.items()]
+    said = {**judged.about.answers, **subject.own("answers", {})}
+    return [Lead(said[key], question) for key, question in QUESTIONS.items()]
 
 
 def _verdict(subject: Subject) -> list[Block]:
@@ -87,7 +92,7 @@ def _verdict(subject: Subject) -> list[Block]:
             for severity, finding in zip(worst["severity"], worst["finding"], strict=True)
         ]
         blocks += [Heading("What is wrong"), Points(points)]
-    blocks += [Heading("The changes to make"), *or_why_not(partial(_changes, subject))]
+    blocks += [Heading("The changes to make"), *or_why_not(_changes, subject)]
     where = f"Every finding, and the workings, are in {subject.name}-details.pdf."
     return [*blocks, *small_print(where), Basis([worst.about])]
 
@@ -96,10 +101,10 @@ def _changes(subject: Subject) -> list[Block]:
     changes = subject.ask(revise)
     about = changes.about
     if changes.empty:
-        return [Lead(about.headline)]
-    unseen = "Your adventures had no say in the changes." * bool(subject.adventures)
+        return _for_own_adventures(subject) or [Lead(about.headline)]
+    unseen = "Your adventures had no say in the changes." if subject.adventures else ""
     return [
-        Points([Point("", change) for change in changes["change"]], numbered=True),
+        listing(changes["change"], numbered=True),
         Lead(about.headline),
         *small_print(
             *about.notes, unseen, "To try the changes, save these lines as a variant file:"
@@ -108,15 +113,32 @@ def _changes(subject: Subject) -> list[Block]:
     ]
 
 
+def _for_own_adventures(subject: Subject) -> list[Block]:
+    """`revise` plays only generated adventures, and so may miss what the designer's bring out."""
+    theirs, ours = (
+        ask(audit).query("severity == 'high'") for ask in (subject.ask_of_play, subject.ask)
+    )
+    if theirs.empty or not ours.empty:
+        return []
+    advice = zip(theirs["subject"], theirs["fix"], strict=True)
+    return [
+        Lead("The serious problems show only in your adventures. Change those, or the rules:"),
+        Points([Point(f"{capitalised(name)}.", fix) for name, fix in advice]),
+    ]
+
+
 def _extends(subject: Subject) -> list[str]:
     """Rules that were changed after loading have no file to extend, until they are saved."""
     base = subject.rules.origin if subject.rules.path else "your-saved-variant.toml"
-    return [f"extends = {tomlkit.string(base).as_string()}"]
+    return toml_lines({"extends": base})
 
 
 def _strength(subject: Subject) -> list[Block]:
-    rules, standings = subject.game, subject.ask_of_play(fairness)
-    ranking = subject.ask_of_play(builds)
+    rules = subject.game
+    # As in the verdict, adventures that cannot tell crews apart give way to a generated one.
+    is_generated = judged_in(rules, subject.adventures, subject.sampling).mix
+    ask = subject.ask if is_generated else subject.ask_of_play
+    standings, ranking = ask(fairness), ask(builds)
     rows = standings.assign(size=standings[["ban", "insist"]].max(axis=1))
     rows = rows.sort_values("size", ascending=False, kind="stable")
     table = pd.DataFrame(
@@ -133,7 +155,13 @@ def _strength(subject: Subject) -> list[Block]:
         "that crew much, and too weak if insisting that someone takes it does. A cost of 5 points "
         "is 5 fewer wins in 100 adventures."
     )
-    drawn = ranking.about.charts[:1] if 1 < len(ranking) <= _BUILDS_DRAWN else ()
+    if is_generated and subject.adventures:
+        how += (
+            " The best crew nearly always wins your adventures, or nearly always loses them, so "
+            "crews were tried in one that is generated from the rules."
+        )
+    is_worth_drawing = ranking["rank"].max() > 1 and len(ranking) <= _BUILDS_DRAWN
+    drawn = ranking.about.charts[:1] if is_worth_drawing else ()
     return [
         Lead(standings.about.headline),
         Paragraph(how),
@@ -148,12 +176,14 @@ def _strength(subject: Subject) -> list[Block]:
 
 
 def _where_it_holds(subject: Subject) -> list[Block]:
-    said = subject.ask_of_play(verdict).about.notes[:1]
-    points = [Point("", part) for text in said for part in re.split(r"(?<=\.) (?=With |In )", text)]
-    if subject.adventures:
-        generated = subject.ask(fairness).about.headline
-        points.insert(0, Point("In an adventure generated from the rules.", generated))
-    return [Heading("With other crews and campaigns"), Points(points)] if points else []
+    rows = [
+        {
+            "where": capitalised(where),
+            "who stands out": accusations(measure.standings, figures=False) or "Nobody",
+        }
+        for where, measure in settings(subject.game, subject.adventures, subject.sampling).items()
+    ]
+    return [Heading("With other crews and campaigns"), table_of(rows, _STANDINGS)]
 
 
 def _brings(rules: Game, kind: str, name: str) -> str:

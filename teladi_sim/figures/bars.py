@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.axes import Axes
 
 from teladi_sim.figures import style
 from teladi_sim.figures.frame import Frame, text_width
@@ -12,6 +12,7 @@ from teladi_sim.results.charts import Bars
 from teladi_sim.results.units import written
 
 _MOST_WRITTEN = 45
+_LONGEST_ALIKE = 64
 
 
 def draw_bars(figure: style.Plot, chart: Bars) -> None:
@@ -19,6 +20,8 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
     series = _series(chart, labels)
     abreast = 1 if chart.stacked or chart.dots else len(series)
     ticks = [style.short(label) for label in labels]
+    if len(set(ticks)) < len(ticks):  # they differ only in the middle
+        ticks = [style.short(label, _LONGEST_ALIKE) for label in labels]
     row = max(0.16, 0.12 * abreast + 0.05, min(0.32, 1.6 / max(len(labels), 1)))
     frame = Frame(
         figure,
@@ -36,10 +39,11 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
         colour, thickness = number % len(style.COLOURS), 0.76 / abreast
         middle = rows + (number % abreast - (abreast - 1) / 2) * thickness
         if chart.dots:
-            look: Any = {"marker": style.MARKERS[colour], "color": style.LINE_COLOURS[colour]}
-            handles += axes.plot(values, middle, linestyle="", markersize=4.5, **look)
+            handles += axes.plot(
+                values, middle, linestyle="", markersize=4.5, **style.marks(number)
+            )
         else:
-            look = {"color": style.COLOURS[colour], "hatch": style.HATCHES[colour]}
+            look: Any = {"color": style.COLOURS[colour], "hatch": style.HATCHES[colour]}
             handles.append(axes.barh(middle, values, thickness, start, edgecolor="white", **look))
         ends = np.array([data[end] for end in chart.interval or [chart.value] * 2], float)
         if chart.interval:
@@ -49,12 +53,7 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
         if chart.stacked:
             start = start + np.nan_to_num(values)
         elif not chart.dots and len(labels) * abreast <= _MOST_WRITTEN and is_tight:
-            for y, value, end in zip(
-                middle, values.tolist(), np.fmax(ends[1], values), strict=True
-            ):
-                if not np.isnan(value):
-                    label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}"
-                    axes.text(max(end, 0), y, label, va="center", size=7.5)
+            _write_values(axes, chart, middle, values, ends)
     axes.margins(x=0 if chart.stacked else 0.04 if chart.dots else 0.17)
     if chart.unit == "chance" and len(labels) <= 4 and np.isclose(chart.data[chart.value].sum(), 1):
         axes.set_xlim(0, 1)  # a roll's outcomes: the scale holds still as a slider moves
@@ -64,18 +63,25 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(FuncFormatter(style.tick_writer(chart.unit)))
-    axes.set_xlabel(style.value_title(chart.value, chart.unit))
+    axes.xaxis.set_major_locator(style.round_ticks(6))
+    style.label_axis(axes.xaxis, chart.value, chart.unit)
     axes.grid(axis="both" if chart.dots else "x")
     frame.legend(handles)
 
 
+def _write_values(axes: Axes, chart: Bars, rows: Any, values: Any, ends: Any) -> None:
+    """Each goes past the end of its bar and of its interval."""
+    lowest, highest = np.fmin(ends[0], values), np.fmax(ends[1], values)
+    for y, value, low, high in zip(rows, values.tolist(), lowest, highest, strict=True):
+        if not np.isnan(value):
+            x, side = (low, "right") if value < 0 else (high, "left")
+            label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}\N{NO-BREAK SPACE}"
+            axes.text(x, y, label, ha=side, va="center", size=7.5)
+
+
 def _series(chart: Bars, labels: list[Any]) -> dict[Any, pd.DataFrame]:
     """Each series' rows, lined up with the labels."""
-    data = chart.data
-    groups: Any = data.groupby(chart.series, sort=False) if chart.series else [("", data)]
     return {
         name: rows.drop_duplicates(chart.label).set_index(chart.label).reindex(labels)
-        for name, rows in groups
+        for name, rows in style.by_series(chart.data, chart.series)
     }
