@@ -195,7 +195,11 @@ def _as_variant(rules: Ruleset, base: Ruleset, path: Path) -> Table:
     table = {key: value for key, value in table.items() if value}
     if rules.errata != base.errata:
         table["errata"] = rules.errata
-    for key, _, after in edits:
+    # A new table leaves out its defaults, of which some may mean nothing in this game.
+    chosen = rules.model_dump(by_alias=True, exclude_none=True, exclude_defaults=True)
+    for key, before, after in edits:
+        if before is None and isinstance(after, dict):
+            after = found(chosen, key) or after
         if after is not None:
             table = merged(table, nested(key, after))
     reasons = {

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import tomllib
 from collections import Counter
 
 import numpy as np
@@ -280,6 +281,13 @@ def test_an_unknown_word_for_one_outcome_does_not_make_the_rest_look_lucky(read)
     found = read(rows)
     assert not of_kind(found, *ALARMS)
     assert "cannot be judged until 'botch'" in found.about.headline
+
+
+def test_a_game_without_trades_or_boardings_is_saved_no_weights_for_them(read, tmp_path):
+    read([["grit", 1]], ["stat", "value"], POOL_GAME, save_mix=tmp_path / "ours.toml")
+    saved = tomllib.loads((tmp_path / "ours.toml").read_text())["mixes"]["playtest"]
+    assert saved["checks"] == {"grit": 2, "guile": 0}
+    assert not {"trades", "boardings"} & set(saved)
 
 
 def test_the_saved_mix_has_each_kind_of_check_as_often_as_the_log(read, tmp_path):
