@@ -20,6 +20,6 @@ def run():
         folder = Path(name)
         million.to_csv(folder / "a million rows.csv", index=False)
         messy.to_csv(folder / "a million messy rows.csv", index=False, sep=";", decimal=",")
-        rows.to_excel(folder / "100,000 rows.xlsx", index=False)
+        million.to_excel(folder / "a million rows.xlsx", index=False)
         for log in sorted(folder.iterdir()):
             yield Timing(log.name, once(partial(teladi_sim.playtest, log)))

@@ -1,5 +1,8 @@
 """Messy logs give the clean log's result, and what cannot be read is listed."""
 
+import datetime
+import zipfile
+
 import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -8,6 +11,7 @@ from hypothesis import strategies as st
 from teladi_sim import InputError, load_rules, playtest
 from teladi_sim.balance.playtest import table
 from teladi_sim.balance.playtest.sheet import blank_log
+from teladi_sim.inputs import sheets
 from tests.playtest.logs import HEADER, POOL_GAME, of_kind, played, written
 
 ROWS = played(60)
@@ -101,6 +105,69 @@ def test_a_workbook_gives_the_same_from_the_sheet_that_has_the_log(clean, tmp_pa
     assert of_kind(found, "unread") == {"64": 2}
     assert of_kind(found, "spotlight", "dice") == of_kind(clean, "spotlight", "dice")
     assert "Only the sheet Rolls was read" in found.about.notes[0]
+
+
+def workbook(path, rows, **cells):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for place, value in cells.items():
+        book.active[place] = value
+    book.active["XFD1048576"].number_format = "0.0"  # empty, as formatting a whole sheet leaves it
+    book.create_sheet("Empty")
+    book.save(path)
+    return path
+
+
+def test_a_workbooks_dates_errors_and_ticks_are_read_as_they_show(tmp_path):
+    rows = [
+        *([], [], [None, None, "date", "who", "roll"]),
+        [None, None, datetime.date(2025, 3, 1), "Ada", 1],
+        [None, None, datetime.date(2025, 3, 1), "Ada", "#DIV/0!"],
+        [None, None, datetime.datetime(2025, 3, 8, 19, 30), "Ada", True],
+    ]
+    found = playtest(workbook(tmp_path / "log.xlsx", rows))
+    why = dict(found.query("kind == 'unread'")[["subject", "finding"]].to_numpy())
+    assert list(why) == ["5", "6"]
+    assert "'#DIV/0!'" in why["5"]
+    assert "'True'" in why["6"]
+    assert "3 rolls from 2 sessions" in found.about.headline
+
+
+def test_a_note_well_away_from_the_table_is_listed_by_its_row(tmp_path):
+    found = playtest(workbook(tmp_path / "log.xlsx", [HEADER, *ROWS], AZ5000="Buy snacks"))
+    assert of_kind(found, "unread") == {"5000": 1}
+
+
+@pytest.mark.parametrize(
+    ("cells", "corner"),
+    [
+        ({"CA1000000": 1}, "column CA and row 1,000,000"),
+        ({"XFD1": "x", "A5000": "y"}, "column XFD and row 5,000"),
+    ],
+)
+def test_cells_that_would_take_gigabytes_to_reach_are_refused(tmp_path, cells, corner):
+    with pytest.raises(InputError, match=f"log.xlsx: a sheet is nearly empty.* {corner}"):
+        playtest(workbook(tmp_path / "log.xlsx", [HEADER, *ROWS], **cells))
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    log = workbook(tmp_path / "log.xlsx", [HEADER, *ROWS])
+    monkeypatch.setattr(sheets, "MAX_UNPACKED_BYTES", log.stat().st_size)
+    with pytest.raises(InputError, match="unpacked, it is over the limit"):
+        playtest(log)
+
+
+@pytest.mark.parametrize("part", ["xl/workbook.xml", "xl/worksheets/sheet1.xml"])
+@pytest.mark.parametrize("share_left", [0, 0.5])
+def test_a_workbook_with_a_part_cut_short_is_refused(tmp_path, part, share_left):
+    whole = zipfile.ZipFile(workbook(tmp_path / "whole.xlsx", [HEADER, *ROWS]))
+    with whole, zipfile.ZipFile(tmp_path / "log.xlsx", "w") as damaged:
+        for name in whole.namelist():
+            xml = whole.read(name)
+            damaged.writestr(name, xml[: int(len(xml) * share_left)] if name == part else xml)
+    with pytest.raises(InputError, match=r"log\.xlsx: this is not a workbook"):
+        playtest(tmp_path / "log.xlsx")
 
 
 def test_the_option_names_a_column_and_overrules_a_guess(clean, records, tmp_path):

@@ -1,29 +1,22 @@
 """Finding a log's table in a CSV file or a workbook. Its cells are still text."""
 
-import csv
-import io
 import re
-import warnings
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import count, islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.errors import InputError, at, quoted
-from teladi_sim.inputs.files import label, read_bytes, read_text
+from teladi_sim.inputs.files import label
 from teladi_sim.inputs.names import clean, fold, listed, pick
+from teladi_sim.inputs.sheets import is_workbook, read_sheets
 
 MAX_ROWS = 2_000_000
-MAX_BYTES = 200_000_000
-_MAX_UNPACKED_BYTES = 1_000_000_000
 _ROWS_ABOVE_THE_HEADER = 50
 _ROWS_AT_ONCE = 500
 
@@ -39,9 +32,6 @@ OTHER_NAMES = {
     "check": "kind of check, stress",
     "best_of": "tries",
 }
-
-Rows: TypeAlias = Callable[[], Iterator[Sequence[str]]]
-"""Starts again from the first row each time that it is called."""
 
 
 class Column(NamedTuple):
@@ -77,70 +67,16 @@ class _Header(NamedTuple):
 
 def read_table(path: Path, wanted: Sequence[str], renamed: Mapping[str, str]) -> Table:
     """The `wanted` columns that the file has. `renamed` gives the titles of any of them."""
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{label(path)}: save this spreadsheet as .xlsx or as CSV")
-    content = read_bytes(path, MAX_BYTES) if is_workbook else read_text(path, MAX_BYTES)
-    # openpyxl warns of the styles and drop-down lists that it skips.
-    with at(label(path)), warnings.catch_warnings(action="ignore", category=UserWarning):
-        readings = _sheets(content) if isinstance(content, bytes) else _separations(content)
-        headers = {name: _header(rows(), wanted, renamed) for name, rows in readings.items()}
+    sheets = read_sheets(path)
+    with at(label(path)):
+        headers = {name: _header(rows(), wanted, renamed) for name, rows in sheets.items()}
         best = max(headers, key=lambda name: _likelihood(headers[name]))
         _require_usable(headers[best], wanted, renamed)
-        unread = [name for name in headers if is_workbook and name != best and headers[name].places]
+        if not is_workbook(path):
+            return _table(sheets[best](), headers[best], [], can_slip=True)
+        unread = [name for name in headers if name != best and headers[name].places]
         notes = [f"Only the sheet {best} was read, and not {listed(unread)}."] if unread else []
-        return _table(readings[best](), headers[best], notes, can_slip=not is_workbook)
-
-
-def _separations(text: str) -> dict[str, Rows]:
-    """The text as split by each mark that spreadsheets use. The header shows which is right."""
-    text = re.sub(r"\Asep=.\r?\n", "", text)  # Excel's hint, which it does not show as a row
-    return {mark: partial(_csv_rows, text, mark) for mark in ",;\t|"}
-
-
-def _csv_rows(text: str, mark: str) -> Iterator[Sequence[str]]:
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
-    number = 0
-    try:
-        for row in csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=True):
-            number += 1
-            yield row
-    except csv.Error as error:
-        why = "a cell's quotation marks (\") do not pair up"
-        if "limit" in str(error):
-            why = f"a cell is over {csv.field_size_limit():,} characters long, or {why}"
-        raise InputError(f"row {number + 1}: {why}") from None
-
-
-def _sheets(content: bytes) -> dict[str, Rows]:
-    import openpyxl
-
-    with _workbook_errors():
-        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        if sum(part.file_size for part in parts) > _MAX_UNPACKED_BYTES:
-            raise InputError(f"unpacked, it is over the limit of {_MAX_UNPACKED_BYTES:,} bytes")
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-
-    def rows(name: str) -> Iterator[Sequence[str]]:
-        with _workbook_errors():
-            book[name].reset_dimensions()  # some programs write the wrong ones
-            yield from (list(map(_as_text, row)) for row in book[name].values)
-
-    return {sheet.title: partial(rows, sheet.title) for sheet in book.worksheets}
-
-
-@contextmanager
-def _workbook_errors() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception:  # a damaged file can fail anywhere in zipfile, the XML parser or openpyxl
-        raise InputError("this is not a workbook that can be read. Save it again") from None
-
-
-def _as_text(cell: object) -> str:
-    return "" if cell is None else f"{cell:.12g}" if isinstance(cell, float) else str(cell)
+        return _table(sheets[best](), headers[best], notes, can_slip=False)
 
 
 def _header(
