@@ -17,6 +17,9 @@ _MAX_CONVOLUTION = 2_000_000_000
 _MAX_WORK = 100_000_000
 _MAX_BRANCHES = 1_000
 
+# BLAS shares a longer product among threads, which on a busy machine is many times slower.
+_CONVOLVED_AT_ONCE = 2_048
+
 
 @lru_cache(maxsize=1024)
 def exact(roll: Roll) -> Tally | None:
@@ -114,7 +117,10 @@ def _convolved(first: Tally, second: Tally, *, combinations: int) -> Tally | Non
     if work > min(_MAX_CONVOLUTION, 100 * combinations):
         return None
     dense = [np.bincount(part.results - part.results[0], part.weights) for part in (first, second)]
-    weights = np.convolve(dense[0], dense[1])
+    weights = np.zeros(dense[0].size + dense[1].size - 1)
+    for start in range(0, dense[1].size, _CONVOLVED_AT_ONCE):
+        part = np.convolve(dense[0], dense[1][start : start + _CONVOLVED_AT_ONCE])
+        weights[start : start + part.size] += part
     return Tally.of(first.results[0] + second.results[0] + np.arange(weights.size), weights)
 
 

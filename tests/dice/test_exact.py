@@ -49,6 +49,10 @@ def test_large_pools_match_icepool(notation, peer):
     )
 
 
+def test_a_sum_too_long_to_convolve_at_once():
+    assert exact(parse("2d5000")).weights.tolist() == [*range(1, 5001), *range(4999, 0, -1)]
+
+
 def test_percentile_die():
     assert chances("d%") == dict.fromkeys(range(1, 101), 0.01)
 
