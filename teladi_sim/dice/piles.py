@@ -1,7 +1,6 @@
 """Millions of trials at once, rolled die by die, with trials that stand alike kept in one pile.
 
-Every trial reads its next die from random bits of its own, a binary digit at a time. Only the
-size of each pile is kept, so a digit costs one bit and no trial needs memory. No odds are used.
+Only the size of each pile is kept. Dice are rolled for it by `splitting`, and no odds are used.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,27 +10,37 @@ from typing import TypeAlias
 
 import numpy as np
 
-from teladi_sim.dice.packing import draw, every_fall
+from teladi_sim.dice.packing import every_fall
 from teladi_sim.dice.rolls import (
     Apply,
     Array,
     Die,
     Exploding,
     Join,
+    Joined,
     Keep,
     Listed,
     Roll,
     Then,
+    combined,
+    dice_in,
     joined_parts,
 )
-from teladi_sim.dice.tally import Tally
+from teladi_sim.dice.splitting import split, split_evenly
+from teladi_sim.dice.tally import DENSE_SPAN, Tally
 from teladi_sim.dice.trials import inserted
 
-_FEW = 1 << 12  # so few trials are quicker to finish one by one
-_TRIAL_RUN = 1 << 13
-_MOST_PILES = _TRIAL_RUN // 4  # with more, a trial run cannot tell how many there would be
-_MOST_FACES = 100  # on average, for that many piles
-_FROM_BIT = ~np.uint64(0) << np.arange(64, dtype=np.uint64)
+_TRIAL_RUN = 1 << 15
+_LARGEST_WHOLE = 128  # a die with more sides is added up digit by digit
+_SMALLEST_DIGIT = 4
+
+# Work is counted in cells: what it takes to keep track of one result for one pile.
+_FEW_CELLS, _MOST_CELLS = 1 << 13, 1 << 19  # for one die
+_CALL_WORK = 10_000
+_UNEVEN_WORK = 6  # times as much, where some results have more falls than others
+_DICE_A_CELL = 100  # that can be rolled one by one in the same time
+_COUNTING_DICE = 4  # and so many in the time that it takes to count a trial's result
+_TRIALS_A_CELL = 1_000  # with fewer, rolling several dice at once does not pay
 
 Held: TypeAlias = Sequence[Array]
 """What the trials in each pile have rolled so far, as columns."""
@@ -58,38 +67,54 @@ def count_piled(roll: Roll, trials: int, rng: np.random.Generator) -> Tally:
 
 
 @lru_cache(maxsize=256)
-def spread(roll: Roll) -> float:
-    """Into how many piles a die splits the trials, on average. Infinite if they scatter.
+def piles_pay(roll: Roll, trials: int) -> bool:
+    """Whether so many trials stand alike that piles are quicker than rolling them one by one.
 
-    It is measured on a stream of its own, so that the choice of method cannot bias a result.
+    It is tried on a stream of its own, so that the choice of method cannot bias a result.
     """
-    dealer = _Dealer(np.random.default_rng(0), _MOST_PILES)
+    trial_run = _TrialRun(trials * (dice_in(roll) + _COUNTING_DICE) / _DICE_A_CELL)
     try:
-        dealer.deal(roll, np.array([_TRIAL_RUN]))
+        _Dealer(np.random.default_rng(0), trial_run.spend).deal(roll, np.array([_TRIAL_RUN]))
     except _ScatteredError:
-        return np.inf
-    return float(np.mean(dealer.splits))
+        return False
+    return True
 
 
 class _ScatteredError(Exception):
     """Too few trials stand alike for piles to pay."""
 
 
+@dataclass
+class _TrialRun:
+    work_left: float
+
+    def spend(self, sizes: Array, cells_a_pile: float) -> None:
+        # Piles of one and of two tell how many more a long run would have (Chao's estimate).
+        unseen = np.sum(sizes == 1) ** 2 / (2 * np.sum(sizes == 2) + 2)
+        cells = float(sizes.size + unseen) * cells_a_pile
+        self.work_left -= _CALL_WORK + cells
+        if self.work_left < 0 or cells > _MOST_CELLS:
+            raise _ScatteredError
+
+
+@dataclass(frozen=True)
 class _Dealer:
-    def __init__(self, rng: np.random.Generator, most_piles: float = np.inf) -> None:
-        self._rng, self._most_piles = rng, most_piles
-        self.splits = [0]
+    rng: np.random.Generator
+    spend: Callable[[Array, float], None] = lambda _sizes, _cells: None
+    """Is told of the work for each die, before it is done."""
 
     def deal(self, roll: Roll, sizes: Array) -> Piles:
         """Make the roll for every trial in piles of these sizes. The new piles hold its result."""
         piles = Piles(np.arange(sizes.size), (), sizes)
-        if _one_die(roll) is not None:
+        if _listed(roll):
             return self._after(piles, roll, _appended)
         match roll:
-            case Apply(rule) if len(parts := joined_parts(roll)) > len(roll.parts):
-                piles = self.deal(parts[0], sizes)
-                for part in parts[1:]:
-                    piles = self._after(piles, part, partial(_applied, rule))
+            case Joined(rule):
+                parts = _in_digits(joined_parts(roll)) if rule is np.add else joined_parts(roll)
+                while parts:
+                    handful, parts = _next_handful(rule, parts, piles)
+                    step = partial(_applied, rule) if piles.held else _appended
+                    piles = self._after(piles, handful, step)
                 return piles
             case Apply(rule, (*parts, last)):
                 for part in parts:
@@ -108,20 +133,20 @@ class _Dealer:
         raise _ScatteredError
 
     def _after(self, piles: Piles, roll: Roll, step: Step) -> Piles:
-        if piles.sizes.size > self._most_piles:
-            raise _ScatteredError
-        if (faces := _one_die(roll)) is None:
+        if (falls := _listed(roll)) is None:
             dealt = self.deal(roll, piles.sizes)
             before = piles[dealt.source]
             return _merged(Piles(before.source, step(before.held, dealt.held[0]), dealt.sizes))
-        rows = piles.sizes.size
-        self.splits.append(rows * faces.size)
-        if rows * faces.size > self._most_piles * _MOST_FACES:
-            raise _ScatteredError
-        held = step([column.repeat(faces.size) for column in piles.held], np.tile(faces, rows))
-        differs = reduce(np.logical_or, [column[1:] != column[:-1] for column in held])
-        sizes = split(piles.sizes, faces.size, np.append(0, differs.cumsum()), self._rng)
-        return _merged(Piles(piles.source.repeat(faces.size), held, sizes)[sizes.nonzero()[0]])
+        rows, results = piles.sizes.size, falls.results
+        is_even = falls.total == results.size
+        self.spend(piles.sizes, results.size * (1 if is_even else _UNEVEN_WORK))
+        held = step([column.repeat(results.size) for column in piles.held], np.tile(results, rows))
+        matters = np.append(reduce(np.logical_or, [each[1:] != each[:-1] for each in held]), True)
+        if is_even and matters.mean() > 1 / 2:
+            sizes = split_evenly(piles.sizes, results.size, self.rng)
+        else:
+            sizes = split(piles.sizes, falls.weights.astype(int), matters, self.rng)
+        return _merged(Piles(piles.source.repeat(results.size), held, sizes)[sizes.nonzero()[0]])
 
     def _exploded(self, roll: Exploding, piles: Piles) -> Piles:
         piles, ended = piles.holding(np.zeros(piles.sizes.size, int)), []
@@ -164,12 +189,41 @@ def _linked(join: Join, held: Held, link: Array) -> Held:
     return join(held[0], link >> 1), link & 1
 
 
-def _one_die(roll: Roll) -> Array | None:
-    """The result for each face, if the roll is no more than one die and what is made of it."""
-    inner = roll
-    while isinstance(inner, Apply) and len(inner.parts) == 1:
-        inner = inner.parts[0]
-    return every_fall(roll) if isinstance(inner, Die | Listed) else None
+@lru_cache(maxsize=256)
+def _listed(roll: Roll) -> Tally | None:
+    """How many falls give each result, if there are few enough to list."""
+    falls = every_fall(roll)
+    return None if falls is None else Tally.of(falls)
+
+
+def _in_digits(parts: list[Roll]) -> list[Roll]:
+    """The parts of a sum, with each large die as its digits: `d1000` is 20 d50 + 4 d5 + d4.
+
+    The coarsest come first, while the totals, and so the piles, are still few.
+    """
+    digits: list[tuple[int, Roll]] = []
+    for part in parts:
+        unit, last = 1, part
+        if isinstance(part, Die) and part.sides > _LARGEST_WHOLE:
+            while (left := part.sides // unit) > _LARGEST_WHOLE:
+                base = next(n for n in range(_SMALLEST_DIGIT, left + 1) if left % n == 0)
+                digits.append((unit, Listed(tuple(range(0, base * unit, unit)))))
+                unit *= base
+            last = Listed(tuple(range(part.lowest, part.highest + 1, unit)))
+        digits.append((unit, last))
+    return [digit for _, digit in sorted(digits, key=lambda each: -each[0])]
+
+
+def _next_handful(join: Join, parts: list[Roll], piles: Piles) -> tuple[Roll, list[Roll]]:
+    """As many parts as it pays to roll at once, and the rest. That saves bits, but adds piles."""
+    most_results = (_FEW_CELLS + piles.sizes.sum() / _TRIALS_A_CELL) / piles.sizes.size
+    count = 1
+    while count < len(parts):
+        falls = _listed(combined(join, parts[: count + 1]))
+        if falls is None or falls.results.size > most_results:
+            break
+        count += 1
+    return combined(join, parts[:count]), parts[count:]
 
 
 def _merged(*parts: Piles) -> Piles:
@@ -177,45 +231,18 @@ def _merged(*parts: Piles) -> Piles:
     source, sizes, *held = map(
         np.concatenate, zip(*((part.source, part.sizes, *part.held) for part in parts), strict=True)
     )
-    order = np.lexsort([*held, source])
-    source, *held = columns = [column[order] for column in (source, *held)]
-    differs = reduce(np.logical_or, [column[1:] != column[:-1] for column in columns])
-    firsts = np.append(True, differs).nonzero()[0]
-    held = [column[firsts] for column in held]
-    return Piles(source[firsts], held, np.add.reduceat(sizes[order], firsts))
+    kinds = source
+    for column in map(_numbered, held):
+        kinds = _numbered(kinds * (column.max() + 1) + column)
+    merged = np.bincount(kinds, sizes).astype(np.int64)
+    examples = np.empty(merged.size, int)
+    examples[kinds] = np.arange(kinds.size)
+    return Piles(source, held, merged[kinds])[examples[merged > 0]]
 
 
-def split(sizes: Array, sides: int, runs: Array, rng: np.random.Generator) -> Array:
-    """Roll a die for each trial, and count its faces for each pile, pile after pile.
-
-    A die is a random binary fraction times its sides. Its digits are read until the face is
-    settled, or until all the faces still open are in one of the `runs`, which lead to the same.
-    """
-    counts = np.zeros(sizes.size * sides, np.int64)
-    # With `digits` read, a pile's trials lie from `low` to `low + sides`, in faces / 2**digits.
-    low, digits = np.arange(sizes.size) * sides, 0
-    while True:
-        first = low >> digits
-        is_open = runs[first] != runs[(low + (sides - 1)) >> digits]
-        np.add.at(counts, first, sizes * ~is_open)
-        still_open = (is_open & (sizes > 0)).nonzero()[0]
-        low, sizes = low[still_open], sizes[still_open]
-        ends = sizes.cumsum()
-        if not ends.size:
-            return counts
-        if ends[-1] <= _FEW + 2 * ends.size:
-            faces = (low.repeat(sizes) + draw(sides, int(ends[-1]), rng)) >> digits
-            return counts + np.bincount(faces, minlength=counts.size)
-        ones = _ones(ends, rng)
-        low, digits = np.concatenate([2 * low, 2 * low + sides]), digits + 1
-        sizes = np.concatenate([sizes - ones, ones])
-
-
-def _ones(ends: Array, rng: np.random.Generator) -> Array:
-    """Give each trial a random bit, and count the ones in each pile. `ends` says where it stops."""
-    words = rng.bit_generator.random_raw(int(ends[-1]) // 64 + 1)
-    last = ends >> 6
-    ones = np.bitwise_count(words).cumsum(dtype=np.int64)[last]
-    ones -= np.bitwise_count(words[last] & _FROM_BIT[ends & 63])
-    ones[1:] -= ones[:-1].copy()
-    return ones
+def _numbered(values: Array) -> Array:
+    """Small whole numbers, that are equal where the values are."""
+    lowest = values.min()
+    if values.dtype.kind == "i" and int(values.max()) - int(lowest) < DENSE_SPAN * values.size:
+        return np.subtract(values, lowest, dtype=int)
+    return np.unique(values, return_inverse=True)[1]

@@ -193,13 +193,15 @@ def joined_parts(roll: Apply) -> list[Roll]:
 
 
 def dice_in(roll: Roll) -> int:
-    """How many dice and constants one roll takes, explosions aside."""
+    """About how many plain dice take as long to roll."""
     match roll:
         case Apply(parts=parts):
             return sum(map(dice_in, parts))
         case Keep(dice):
             return sum(count * dice_in(die) for die, count in dice)
+        case Exploding():
+            return 4
         case Then(first):
-            return 4 * dice_in(first)  # a guess, as it depends on the result
+            return 4 * dice_in(first)
         case _:
             return 1

@@ -13,8 +13,7 @@ CHANCE_PLACES = 12
 """Sums taken in another order differ past these decimals, so chances are compared at them."""
 ROUNDING = 10.0**-CHANCE_PLACES
 
-_DENSE_SPAN = 8  # up to this range of whole numbers for each result, counting beats sorting
-_BYTE = 256
+DENSE_SPAN = 8  # up to this range of whole numbers for each result, counting beats sorting
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +34,8 @@ class Tally:
         weights = None if weights is None else weights.ravel()
         lowest = int(results.min()) if results.dtype.kind == "i" and results.size else None
         span = math.inf if lowest is None else int(results.max()) - lowest + 1
-        if lowest is not None and span <= _DENSE_SPAN * results.size + _BYTE:
-            if weights is None and span <= _BYTE:
-                totals = occurrences(results - lowest, int(span))
-            else:
-                totals = np.bincount(np.subtract(results, lowest, dtype=np.intp), weights)
+        if lowest is not None and span <= DENSE_SPAN * results.size + 256:
+            totals = np.bincount(np.subtract(results, lowest, dtype=np.intp), weights)
             distinct = np.arange(lowest, lowest + totals.size)
         elif weights is None:
             distinct, totals = np.unique(results, return_counts=True)
@@ -63,7 +59,7 @@ class Tally:
 
     @property
     def mean(self) -> float:
-        return float(self.results @ self.weights) / self.total
+        return float((self.results * self.weights).sum()) / self.total
 
     def quantiles(self, shares: Array) -> Array:
         """For each share, the lowest result that so much of the weight does not exceed."""
@@ -89,16 +85,3 @@ def pooled(tallies: Sequence[Tally]) -> Tally:
 def as_chances(weights: Array) -> Array:
     """Weights along the last axis, as shares of their sum."""
     return weights / weights.sum(axis=-1, keepdims=True)
-
-
-def occurrences(numbers: Array, size: int) -> Array:
-    """How often each whole number below `size` occurs.
-
-    Small numbers are counted two at a time. That halves `bincount`, which holds the GIL in part.
-    """
-    if size > _BYTE or numbers.size < _BYTE * size:
-        return np.bincount(numbers, minlength=size)
-    odd = numbers.size % 2
-    pairs = numbers[odd:].astype(np.uint8).view(np.uint16)
-    grid = np.bincount(pairs, minlength=_BYTE * size).reshape(size, _BYTE)[:, :size]
-    return grid.sum(axis=0) + grid.sum(axis=1) + np.bincount(numbers[:odd], minlength=size)

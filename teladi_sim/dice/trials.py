@@ -1,6 +1,7 @@
 """Rolling trial by trial, in the narrowest numbers that will do: they are much the quickest."""
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from functools import lru_cache, partial, reduce
 
 import numpy as np
 
-from teladi_sim.dice.packing import batches, draw, every_fall
+from teladi_sim.dice.packing import WORD_VALUES, batches, draw, every_fall
 from teladi_sim.dice.rolls import (
     Apply,
     Array,
@@ -24,8 +25,8 @@ from teladi_sim.dice.rolls import (
 )
 from teladi_sim.dice.tally import Tally
 
-BATCH = 1 << 16  # fits the cache, yet long enough for threads not to queue for the GIL
-
+_BATCH = 1 << 16  # fits the cache, yet long enough for threads not to queue for the GIL
+_MOST_COUNTERS = 1 << 20
 _POOL_BATCH_DICE = 1 << 20
 _MOST_IN_A_BLOCK = 8
 _LARGEST_TABLE = 1 << 14
@@ -45,14 +46,28 @@ def sample(roll: Roll, trials: int, rng: np.random.Generator) -> Array:
     return _widened(sampler(roll).rolled(trials, rng))
 
 
+def count_one_by_one(roll: Roll, trials: int, rng: np.random.Generator) -> Tally:
+    rolls = sampler(roll)
+    results = (rolls.rolled(size, rng) for size in batches(trials, _BATCH))
+    if rolls.reach >= min(trials, _MOST_COUNTERS):
+        return reduce(operator.add, map(Tally.of, results))
+    counts = np.zeros(2 * int(rolls.reach) + 1, np.int64)
+    for batch in results:
+        np.add.at(counts, batch.astype(np.intp), 1)  # those below 0 are counted from the far end
+    seen = np.flatnonzero(np.roll(counts, int(rolls.reach))) - int(rolls.reach)
+    return Tally(seen, counts[seen].astype(float))
+
+
 def _widened(results: Array) -> Array:
     return results.astype(np.int64, copy=False) if results.dtype.kind == "i" else results
 
 
 @lru_cache(maxsize=256)
 def sampler(roll: Roll) -> Sampler:
+    if pair := _pair(roll):
+        return pair
     if (falls := every_fall(roll)) is not None and falls.size <= _LARGEST_TABLE:
-        return _pair(roll) or _table(falls)
+        return _table(falls)
     match roll:
         case Joined():
             return _joined(roll)
@@ -97,14 +112,14 @@ def _pair(roll: Roll) -> Sampler | None:
                 both -= both // die.sides * (die.sides - 1)
                 return _numbered(both, _narrowest(2 * highest)(2 * lowest))
 
-            return Sampler(rolled, 2 * highest) if die.sides > 1 else None
+            return Sampler(rolled, 2 * highest) if 1 < die.sides <= WORD_VALUES else None
     return None
 
 
 def _numbered(numbers: Array, lowest: np.signedinteger) -> Array:
-    faces = numbers.view(np.int16).astype(lowest.dtype, copy=False)
-    faces += lowest
-    return faces
+    numbers = numbers.astype(f"u{lowest.itemsize}", copy=False).view(lowest.dtype)
+    numbers += lowest
+    return numbers
 
 
 def _joined(roll: Joined) -> Sampler:
@@ -115,7 +130,7 @@ def _joined(roll: Joined) -> Sampler:
         falls = every_fall(part)
         most = 1 if falls is None else max(int(math.log(_LARGEST_TABLE, max(falls.size, 2))), 1)
         if is_narrow and isinstance(part, Die):  # plain dice need no table
-            most = min(most, 2 if join is np.add else 1)
+            most = 2 if join is np.add and part.lowest in (0, 1) else 1
         parts.update(combined(join, [part] * size) for size in batches(count, most))
     blocks = [
         (sampler(part), size)
@@ -185,6 +200,7 @@ def _pool(pool: Keep) -> Sampler:
     kinds = [(sampler(die), count) for die, count in pool.dice]
     is_sum = pool.worth == Worth()
     reach = len(pool.ranks) * max(kind.reach for kind, _ in kinds) if is_sum else math.inf
+    width = _narrowest(reach)
 
     def batch(trials: int, rng: np.random.Generator) -> Array:
         blocks = [kind.rolled(count * trials, rng).reshape(count, -1) for kind, count in kinds]
@@ -194,9 +210,10 @@ def _pool(pool: Keep) -> Sampler:
             worths = (pool.worth.given(_widened(die), further) for die in _kept(dice, pool))
             return reduce(pool.worth.join, worths)
         if pool.shortest_end[0] <= _MOST_RANKED:
-            return np.sum(_kept(dice, pool), axis=0, dtype=_narrowest(reach))
+            return np.sum(_kept(dice, pool), axis=0, dtype=width)
         from_start, from_stop = pool.count - pool.ranks.start, pool.count - pool.ranks.stop
-        return (_top_sum(dice, from_start) - _top_sum(dice, from_stop)).astype(_narrowest(reach))
+        total = _top_sum(dice, from_start, width)
+        return total - _top_sum(dice, from_stop, width) if from_stop else total
 
     def rolled(trials: int, rng: np.random.Generator) -> Array:
         sizes = batches(trials, max(_POOL_BATCH_DICE // pool.count, 1 << 11))
@@ -223,20 +240,26 @@ def _kept(dice: Array, pool: Keep) -> Sequence[Array]:
     return ranked[-len(pool.ranks) :] if are_kept else others
 
 
-def _top_sum(dice: Array, keep: int) -> Array:
-    """The sum of each column's highest dice. The last of them is found by halving, not sorting."""
-    count = len(dice)
-    if keep in (0, count):
-        return dice.sum(axis=0, dtype=np.int64) if keep else np.zeros(1, np.int64)
+def _top_sum(dice: Array, keep: int, width: type) -> Array:
+    """The sum of each column's highest dice. The last of them is found by halving, not sorting.
+
+    Sums wrap around in `width`, which does no harm so long as the end result fits.
+    """
+    if keep == len(dice):
+        return dice.sum(axis=0, dtype=width)
     lowest = dice.min()
     above = (dice - lowest).view(f"u{dice.itemsize}")
-    most = int(above.max())
     last = np.zeros(dice.shape[1], above.dtype)
-    for digit in reversed(range(most.bit_length())):
+    for digit in reversed(range(int(above.max()).bit_length())):
         step = above.dtype.type(1 << digit)
-        reached = (above >= last + step).view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(count))
-        last += (reached >= keep) * step
-    width = np.promote_types(above.dtype, np.min_scalar_type(count * (most + 1)))
-    beyond = np.maximum(above, last, out=above).sum(axis=0, dtype=width)
-    beyond -= width.type(count - keep) * last
-    return beyond.astype(np.int64) + keep * int(lowest)
+        last += (_count_true(above >= last + step) >= keep) * step
+    floor = last.view(dice.dtype) + lowest
+    raised = np.maximum(dice, floor, out=above.view(dice.dtype)).sum(axis=0, dtype=width)
+    return raised - floor * np.array(len(dice) - keep).astype(width)
+
+
+def _count_true(rows: Array) -> Array:
+    """For each column. Bytes are much the quickest to add, so as many rows as fit go in one."""
+    blocks = (rows[n : n + 255].view(np.uint8) for n in range(0, len(rows), 255))
+    counts = [block.sum(axis=0, dtype=np.uint8) for block in blocks]
+    return counts[0] if len(counts) == 1 else np.add.reduce(counts, dtype=np.uint16)

@@ -9,7 +9,7 @@ import numpy as np
 from teladi_sim.dice.exact import exact
 from teladi_sim.dice.rolling import tally, trials_a_chunk
 from teladi_sim.dice.rolls import Array, Roll
-from teladi_sim.dice.tally import Tally
+from teladi_sim.dice.tally import Tally, pooled
 from teladi_sim.estimate.chunks import Job, run_chunks
 from teladi_sim.estimate.intervals import FALSE_ALARM_RATE, chance_columns, chance_error, luck
 from teladi_sim.estimate.sampling import Sampling
@@ -20,7 +20,12 @@ STAND_IN_TRIALS = 1_000_000
 
 def simulate(rolls: Mapping[str, Roll], sampling: Sampling) -> dict[str, Tally]:
     """Roll each `sampling.trials` times, on the stream that its key picks. Empty for 0 trials."""
-    jobs = [Job(key, partial(tally, roll), trials_a_chunk(roll)) for key, roll in rolls.items()]
+    if not sampling.trials:
+        return {}
+    jobs = [
+        Job(key, partial(tally, roll), trials_a_chunk(roll, sampling.trials))
+        for key, roll in rolls.items()
+    ]
     tallies: dict[str, Tally] = {}
     for job, chunk in run_chunks(jobs, sampling):
         tallies[job.key] = tallies[job.key] + chunk if job.key in tallies else chunk
@@ -37,8 +42,8 @@ class Counted:
     @property
     def results(self) -> Array:
         """Every result in either tally, in ascending order."""
-        tallies = [tally.results for tally in (self.exact, self.simulated) if tally]
-        return np.unique(np.concatenate(tallies or [np.empty(0)]))
+        tallies = [tally for tally in (self.exact, self.simulated) if tally]
+        return pooled(tallies).results if tallies else np.empty(0)
 
     def columns(self, results: Array) -> dict[str, Array]:
         """The estimate's columns, with a row for each of these results."""

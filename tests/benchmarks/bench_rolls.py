@@ -192,6 +192,8 @@ EXPRESSIONS = {
     "3d%": (3, partial(_summed, 3, 100)),
     "5d1000": (5, partial(_summed, 5, 1000)),
     "6d10000": (6, partial(_summed, 6, 10_000)),
+    "50d1000": (50, partial(_summed, 50, 1000)),
+    "3d997": (3, partial(_summed, 3, 997)),
     "8d6": (8, partial(_summed, 8, 6)),
     "10d20": (10, partial(_summed, 10, 20)),
     "100d6": (100, partial(_summed, 100, 6)),

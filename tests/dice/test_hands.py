@@ -11,7 +11,7 @@ from teladi_sim import InputError
 from teladi_sim.dice.exact import exact
 from teladi_sim.dice.faces import rolled
 from teladi_sim.dice.hands import hand
-from teladi_sim.dice.piles import count_piled, spread
+from teladi_sim.dice.piles import count_piled, piles_pay
 from teladi_sim.dice.rolling import tally
 from teladi_sim.dice.tally import Tally
 from teladi_sim.dice.trials import sample
@@ -65,7 +65,7 @@ def test_any_pool_is_rolled_fairly_by_every_method(pool, reads_dice):
     assert is_fair(tally(roll, 20_000, rng), roll)
     assert is_fair(Tally.of(sample(roll, 20_000, rng)), roll)
     assert is_fair(Tally.of(np.concatenate([rolled(roll, rng)[0] for _ in range(40)])), roll)
-    assert spread(roll) == np.inf or is_fair(count_piled(roll, 50_000, rng), roll)
+    assert not piles_pay(roll, 10**10) or is_fair(count_piled(roll, 50_000, rng), roll)
 
 
 def test_arithmetic_changes_the_total_and_leaves_the_dice_alone():

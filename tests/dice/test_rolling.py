@@ -1,4 +1,5 @@
 import tracemalloc
+from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,10 +8,11 @@ from hypothesis import given
 
 import teladi_sim
 from teladi_sim.dice.notation import parse
-from teladi_sim.dice.packing import WORD_VALUES, count_sliced, draw, every_fall
-from teladi_sim.dice.piles import count_piled, split
+from teladi_sim.dice.packing import draw, every_fall
+from teladi_sim.dice.piles import count_piled, piles_pay
 from teladi_sim.dice.rolling import tally
-from teladi_sim.dice.rolls import Apply, Die
+from teladi_sim.dice.rolls import Apply, Die, Listed
+from teladi_sim.dice.splitting import split, split_evenly
 from teladi_sim.dice.tally import Tally
 from teladi_sim.dice.trials import sample
 from tests import strategies
@@ -18,8 +20,8 @@ from tests.dice.fairness import is_fair
 from tests.estimates import agrees
 
 EVERY_PATH = [
-    *("7", "1d2", "1d6", "5d6kh1", "4d6kh3+2", "4d6kl2"),  # bit-sliced
-    *("d%", "1d256", "2d%-3"),  # counted fall by fall
+    *("7", "1d2", "1d6", "5d6kh1", "4d6kh3+2", "4d6kl2"),  # few falls
+    *("d%", "1d256", "2d%-3"),
     *("12d6", "10d20kl1", "20dF", "1d1000-1d999", "9d6+40000"),  # a tree of tables
     *(
         "5d1000+3",
@@ -34,6 +36,7 @@ EVERY_PATH = [
     *("30d9dl8dh9", "16d{-100..100}kh8", "20d6kh9>=5", "{3d6, 1d20, 9d4, 1d30, 9}kh2", "(1d9)d8"),
     *("1d2!", "1d6!", "2dF!", "d%!", "3d6!-1d4"),
     *("20d10kh3", "20d10kl3", "9d8kh7", "9d8kl7", "20d6kh10", "20d6kl10", "12dFkh2", "4d6!!kh2"),
+    *("20d6dl8", "20d6dh8", "300d4kh8", "14d{-9..9}dl7dh6"),
 ]
 
 
@@ -53,7 +56,11 @@ def test_tallies_and_samples_are_fair(notation, rng):
 
 @pytest.mark.parametrize(
     "notation",
-    ["1d10000", "3d20", "12d6-1d8", "20d10kh3", "9d6dl1", "7d6dl2dh2", "5d10!", "4d6xkh3", "6d7/4"],
+    [
+        *("1d10000", "3d20", "12d6-1d8", "20d10kh3", "9d6dl1", "7d6dl2dh2", "5d10!", "4d6xkh3"),
+        *("6d7/4", "3d%", "8d20kh7", "9d%kh1", "9d{1,1,2,9}", "12d10>=8f=1"),
+        *("5d1000+3", "2d10000", "2d{-300..299}", "2d262+1d131"),  # digit by digit
+    ],
 )
 def test_piles_are_fair(notation, rng):
     rolled = count_piled(parse(notation), 3_000_001, rng)
@@ -61,11 +68,34 @@ def test_piles_are_fair(notation, rng):
     assert is_fair(rolled, parse(notation))
 
 
-def test_a_die_is_read_from_each_trials_own_bits():
-    """With every bit 1, each trial's fraction is as high as can be, and so is its die."""
-    ones = SimpleNamespace(random_raw=lambda words: np.full(words, 2**64 - 1, np.uint64))
-    counts = split(np.array([70_001, 9]), 6, np.arange(12), SimpleNamespace(bit_generator=ones))
-    assert counts.tolist() == [0, 0, 0, 0, 0, 70_001, 0, 0, 0, 0, 0, 9]
+@pytest.mark.parametrize("sides", [2, 7, 20, 100])
+def test_each_pile_is_split_fairly_and_keeps_its_trials(sides, rng):
+    sizes = np.array([1, 63, 64, 65, 2_000_000, 5, 900_000])
+    ways = np.arange(1, sides + 1)
+    uneven = split(sizes, ways, np.ones(sizes.size * sides, bool), rng)
+    for counts, die in [
+        (split_evenly(sizes, sides, rng), Die(1, sides)),
+        (uneven, Listed(tuple(ways.repeat(ways).tolist()))),
+    ]:
+        by_pile = counts.reshape(-1, sides)
+        assert by_pile.sum(axis=1).tolist() == sizes.tolist()
+        assert all(is_fair(Tally.of(ways, pile), die) for pile in by_pile)
+
+
+@pytest.mark.parametrize(("word", "face"), [(0, 0), (2**64 - 1, 5)])
+def test_a_die_is_read_from_each_trials_own_bits(word, face):
+    """With every bit alike, each trial's fraction is at one end, and so is its die."""
+    sizes = np.array([70_001, 9])
+    counts = split(sizes, np.ones(6, int), np.ones(12, bool), scripted([word], again=None))
+    assert counts.reshape(2, 6)[:, face].tolist() == [70_001, 9]
+
+
+@pytest.mark.parametrize(
+    ("notation", "trials", "pays"),
+    [("8d20kh7", 10**7, True), ("8d20kh7", 10**4, False), ("16d%kh8", 10**7, False)],
+)
+def test_piles_are_used_only_where_many_trials_stand_alike(notation, trials, pays):
+    assert piles_pay(parse(notation), trials) == pays
 
 
 @pytest.mark.parametrize("notation", ["1d6", "5d6kh1", "d%", "12d6", "1d6!", "20d10kh3", "5d1000"])
@@ -83,36 +113,45 @@ def test_a_billion_rolls_show_no_bias():
     assert agrees(teladi_sim.roll("1d6", trials=1e9))
 
 
-def scripted(*passes):
-    """A generator whose raw words are these arrays, one for each call."""
-    words = iter(passes)
-    return SimpleNamespace(bit_generator=SimpleNamespace(random_raw=lambda _: next(words)))
+def scripted(words, again):
+    """A generator that repeats these raw words, and gives `again` for any number asked of it."""
+    return SimpleNamespace(
+        bit_generator=SimpleNamespace(
+            random_raw=lambda n: np.resize(np.array(words, np.uint64), n)
+        ),
+        integers=lambda _, size, dtype: np.array([again] * size, dtype),
+    )
 
 
-@pytest.mark.parametrize("size", [255, 1000, 16_384, 46_656, WORD_VALUES])
-def test_every_word_once_gives_every_number_equally_often(size):
-    """No sample is large enough to see a bias of one word in 65,536, so this lists them all."""
-    every_word = np.arange(WORD_VALUES, dtype=np.uint16).view(np.uint64)
-    redraws = np.zeros(WORD_VALUES // 4, np.uint64)
-    counts = np.bincount(draw(size, WORD_VALUES, scripted(every_word, redraws)))
-    counts[0] -= WORD_VALUES % size
-    assert counts.tolist() == [WORD_VALUES // size] * size
+@pytest.mark.parametrize(
+    ("size", "bits", "digits"),
+    [(6, 32, 8), (20, 32, 4), (100, 64, 8), (1000, 32, 2), (10_000, 64, 4), (46_656, 32, 1)],
+)
+def test_every_number_has_as_many_words_and_the_rest_are_drawn_again(size, bits, digits):
+    """No sample is large enough to see a bias of one word in billions, so this tries the edges."""
+    each = 2**bits // size**digits
+    last = each * size**digits - 1
+
+    def drawn(word):
+        rng = scripted([word if bits == 64 else word * (2**32 + 1)], again=0)
+        return Counter(draw(size, 100_000 * digits, rng).tolist())
+
+    def expected(*numbers):
+        return Counter(numbers * 100_000)
+
+    assert drawn(each - 1) == expected(*[0] * digits)
+    assert drawn(each) == expected(1, *[0] * (digits - 1))
+    assert drawn(last - each) == expected(size - 2, *[size - 1] * (digits - 1))
+    assert drawn(last) == expected(*[size - 1] * digits)
+    assert drawn(last + 1) == expected(*[0] * digits)
 
 
-@pytest.mark.parametrize("size", [2, 6, 100, 7776])
-def test_numbers_that_share_a_word_are_fair_and_independent(size, rng):
-    first, second = draw(size, 400_000, rng).astype(int).reshape(2, -1)
-    die = Die(0, size - 1)
-    assert is_fair(Tally.of(second), die)
-    assert is_fair(Tally.of(first + second), Apply(np.add, (die, die)))
-
-
-def test_slices_count_each_number_under_its_own_result():
-    """Sixty-four trials hold each three-digit number eight times; 6 and 7 are made again as 0."""
-    digits = [sum((~lane >> digit & 1) << lane for lane in range(64)) for digit in range(3)]
-    passes = (np.array(words, np.uint64)[:, None] for words in (digits, [2**64 - 1] * 3))
-    falls = Tally(np.array([10, 20, 30]), np.array([1.0, 2.0, 3.0]))
-    assert count_sliced(falls, 64, scripted(*passes)).weights.tolist() == [8 + 16, 16, 24]
+@pytest.mark.parametrize("size", [2, 6, 100, 200, 255, 256, 7776, 65_536])
+@pytest.mark.parametrize("apart", [1, 2, 4, 200_000])
+def test_numbers_that_share_a_word_are_fair_and_independent(size, apart, rng):
+    first, second = draw(size, 400_000, rng).astype(int).reshape(-1, 2, apart).swapaxes(0, 1)
+    assert is_fair(Tally.of(second), Die(0, size - 1))
+    assert is_fair(Tally.of((first - second) % size), Die(0, size - 1))
 
 
 def test_pools_are_packed_inside_a_sum():

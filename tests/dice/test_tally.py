@@ -1,9 +1,7 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 
-from teladi_sim.dice.tally import Tally, occurrences
+from teladi_sim.dice.tally import Tally
 
 
 def as_dict(tally):
@@ -35,12 +33,3 @@ def test_look_ups_between_and_beyond_the_results():
     tally, wanted = Tally.of(np.array([2, 4, 4])), np.arange(1, 6)
     assert tally.weights_of(wanted).tolist() == [0, 1, 0, 2, 0]
     assert tally.weights_from(wanted).tolist() == [3, 3, 2, 2, 0]
-
-
-@pytest.mark.parametrize(
-    ("size", "count"), [(2, 1), (6, 5000), (100, 70_001), (256, 70_000), (257, 70_000)]
-)
-def test_counting_in_pairs_counts_each_number_once(size, count):
-    numbers = np.random.default_rng(size).integers(0, size, count)
-    seen = Counter(numbers.tolist())
-    assert occurrences(numbers, size).tolist() == [seen[number] for number in range(size)]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import teladi_sim
-from teladi_sim.dice import rolling
+from teladi_sim.dice import piles
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.tally import Tally
 from teladi_sim.estimate.intervals import (
@@ -75,7 +75,7 @@ def test_more_comparisons_need_a_larger_gap():
 def test_negative_control_a_loaded_die_is_caught(monkeypatch):
     assert agrees(teladi_sim.check("morale", 8.5, value=3))
     loaded = Tally(np.arange(1, 7), np.array([100.0, 100, 100, 100, 100, 101]))
-    monkeypatch.setattr(rolling, "_sliceable", lambda _: loaded)
+    monkeypatch.setattr(piles, "_listed", lambda _: loaded)
     assert not agrees(teladi_sim.check("morale", 8.5, value=3))
 
 
