@@ -25,7 +25,7 @@ from teladi_sim.results.result import Result
 
 MAX_CASES = 10_000
 
-_MOST_VETTED = 100  # vetting a case takes longer than counting it
+_MOST_VETTED, _VETTINGS = 100, 6  # each vetting of a case takes as long as counting it
 _PLACES, _FLOAT_NOISE = 6, 1e-11  # how near a parameter must be to a short decimal to mean it
 _SAMPLING = SamplingOptions.__optional_keys__
 
@@ -87,12 +87,12 @@ class Mechanic:
         if math.prod(map(len, values.values())) > MAX_CASES:
             raise InputError(f"a sweep has at most {MAX_CASES:,} combinations of values")
         cases = [dict(zip(values, case, strict=True)) for case in product(*values.values())]
-        stride = math.ceil(len(cases) / _MOST_VETTED)
+        stride, repeats = math.ceil(len(cases) / _MOST_VETTED), math.ceil(_VETTINGS / len(cases))
         rulings, exacts, outcomes = {}, [], set()
         with progress_bar(len(cases), "cases", sampling.progress) as advance:
             for number, case in enumerate(cases):
                 with at(setting(case) or "rule"):
-                    rolled, ways = self._counted(case, vetted=number % stride == 0)
+                    rolled, ways = self._counted(case, 0 if number % stride else repeats)
                     outcomes.add(rolled.names or ())
                     if len(outcomes) > 1:
                         raise InputError(SAME_OUTCOMES)
@@ -115,7 +115,7 @@ class Mechanic:
                 f"function's arguments: ({', '.join([*self._rule_takes, str(typed)])})"
             )
 
-    def _counted(self, case: Mapping[str, Any], *, vetted: bool) -> tuple[Ruling, Tally | None]:
+    def _counted(self, case: Mapping[str, Any], repeats: int) -> tuple[Ruling, Tally | None]:
         """The case as it is to be rolled, and its exact tally if that is within reach."""
         dice = called(self._dice, _passed(self._dice_take, case))
         falls, hands = (Handful.of(dice, as_hands=as_hands) for as_hands in (False, True))
@@ -125,7 +125,7 @@ class Mechanic:
             if name in case:
                 raise InputError(f"{name} is rolled, so it cannot be given a value")
         wanted = {name: needed for name, needed in self._rule_takes.items() if name not in dice}
-        ruling = Ruling(self._rule, _passed(wanted, case), falls).tried(vetted=vetted)
+        ruling = Ruling(self._rule, _passed(wanted, case), falls).tried(repeats)
         by_hands = replace(ruling, dice=hands)
         try:
             ways = exact(by_hands.roll)

@@ -16,10 +16,10 @@ from teladi_sim.formulas.rational import Rational
 from teladi_sim.inputs.errors import InputError, quoted
 from teladi_sim.inputs.names import as_name, clean
 from teladi_sim.mechanic.dice import Handful
-from teladi_sim.mechanic.exact import arithmetic, arrays
+from teladi_sim.mechanic.exact import arrays
 from teladi_sim.mechanic.exact.batch import Batch, RuleError, failure
 from teladi_sim.mechanic.exact.binding import OWN_DICE, call_exactly
-from teladi_sim.mechanic.exact.held import Held
+from teladi_sim.mechanic.exact.held import Held, made_from, worst
 from teladi_sim.mechanic.exact.value import BY_NAME, NOT_IN_PLACE, Value, held
 
 MAX_PATHS = 5_000
@@ -27,7 +27,6 @@ SAME_OUTCOMES = "your function must always name the same outcomes, or always giv
 
 _BATCH_DICE = 1 << 21  # few enough to stay near the processor's cache
 _PROBE_ROLLS = 48
-_PROBE_REPEATS = 6
 _PROBE_WIDTH = 53  # no pool has so many dice, so that a wrong axis shows in the shape
 _EXACT_IN_A_FLOAT = 2**52
 
@@ -87,12 +86,15 @@ class Ruling:
             return thrown
         return Tally.of(self._scores(thrown.results), thrown.weights)
 
-    def tried(self, *, vetted: bool) -> Self:
-        """The ruling once some rolls have shown its outcomes, and how it takes its dice."""
+    def tried(self, repeats: int) -> Self:
+        """The ruling once some rolls have shown its outcomes, and how it takes its dice.
+
+        The same rolls are judged `repeats` times more, to catch a rule with luck of its own.
+        """
         rng = stream(DEFAULT_SEED, "probe")
         results = [sample(part, _PROBE_ROLLS, rng) for part in self.dice.parts]
         ruling, scores = self._as_written(results)
-        for _ in range(_PROBE_REPEATS * vetted):
+        for _ in range(repeats):
             if (ruling._scores(*results) != scores).any():
                 raise InputError(f"your function gave one roll two different outcomes. {OWN_DICE}")
         return ruling
@@ -182,8 +184,11 @@ class Ruling:
         for name, test in zip(outcomes, tests, strict=True):
             if not test.is_test:
                 raise InputError(f"outcome {quoted(name)} needs a test, such as total > difficulty")
-        scores = [Held.constant(score) for score in reversed(range(len(tests)))]
-        return arithmetic.select(tests, scores, Held.constant(-1))
+        scores, faults = np.array(-1), None
+        for score, test in enumerate(reversed(tests)):
+            scores = np.where(holds := test.truth, score, scores)
+            faults = worst([test.faults, None if faults is None else faults * ~holds])
+        return replace(made_from(tests, scores), faults=faults)
 
     def _one_a_roll(self, returned: object) -> Held:
         if returned is None:

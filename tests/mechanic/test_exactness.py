@@ -312,6 +312,14 @@ def test_what_has_no_exact_answer_is_refused(rule, dice, message):
         odds(rule, dice)
 
 
+def test_luck_of_its_own_at_one_value_of_a_long_sweep_is_refused():
+    def rule(a, stat):
+        return a + (__import__("random").randrange(10**9) if stat == 37 else 0)
+
+    with pytest.raises(InputError, match=r"stat 37.*dice of its own"):
+        Mechanic(rule, {"a": "d6"}).sweep(stat=range(60), trials=0)
+
+
 # Generated rules. Each piece is written twice: for numpy, and for Python's lists and fractions.
 NUMBERS = [(n, f"F('{n}')") for n in ("0", "1", "3", "-2", "0.1", "0.2", "1.15", "1e18")]
 LEAVES = [("a", "a"), ("b", "b"), ("s", "s"), ("(1/3)", "F(1, 3)"), *NUMBERS]
