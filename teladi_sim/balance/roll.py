@@ -9,9 +9,8 @@ import pandas as pd
 
 from teladi_sim.dice.notation import meaning, parse
 from teladi_sim.dice.rolls import Array
-from teladi_sim.dice.slips import unmet_tests
 from teladi_sim.dice.tally import Tally
-from teladi_sim.dice.words import in_words
+from teladi_sim.dice.words import in_words, unmet_tests
 from teladi_sim.estimate.odds import count
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
 from teladi_sim.inputs.errors import InputError

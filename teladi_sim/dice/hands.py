@@ -7,7 +7,7 @@ import numpy as np
 
 from teladi_sim.dice.codes import Layout
 from teladi_sim.dice.notation import about, meaning, roll_of
-from teladi_sim.dice.pools import values_of
+from teladi_sim.dice.pools import odds_of
 from teladi_sim.dice.rolls import Array, Roll
 from teladi_sim.dice.syntax import Node
 from teladi_sim.dice.totals import total_of
@@ -56,7 +56,7 @@ class Hand:
     def faces(self) -> Array:
         """Every value that one kept die can show, in ascending order."""
         with about(self.text):
-            values = [values_of(die) for die in total_of(self.tree).singles]
+            values = [odds_of(die).results for die in total_of(self.tree).singles]
         return np.unique(np.concatenate([np.empty(0, int), *values]))
 
     def read(

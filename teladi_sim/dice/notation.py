@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
+from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated, TypeAlias
 
@@ -11,13 +12,20 @@ import numpy as np
 from pydantic import AfterValidator, ValidationInfo
 
 from teladi_sim.dice.dialects import BOOKS, DIALECTS, FOUNDRY, OLD, ROLL20, plain, readings
-from teladi_sim.dice.grammar import hole_spans, hole_text, read
-from teladi_sim.dice.pasted import cleaned, term_spans, unlabelled
-from teladi_sim.dice.pools import With
+from teladi_sim.dice.grammar import cleaned, hole_spans, hole_text, read, term_spans, unlabelled
+from teladi_sim.dice.pools import With, kept_ranks
 from teladi_sim.dice.rolls import Apply, Roll
-from teladi_sim.dice.slips import require_enough_dice
-from teladi_sim.dice.syntax import Node, sides_spelled, spelled
-from teladi_sim.dice.totals import total_of
+from teladi_sim.dice.syntax import (
+    EXPLOSIONS,
+    KEEPS,
+    Modifier,
+    Node,
+    Term,
+    sides_spelled,
+    spelled,
+    terms_in,
+)
+from teladi_sim.dice.totals import MAX_DICE, total_of
 from teladi_sim.dice.words import in_words
 from teladi_sim.inputs.errors import InputError, at, quoted
 
@@ -36,8 +44,30 @@ def parse(text: str, dialect: str | None = None) -> Roll:
     with about(text):
         tree = meaning(text, dialect)
         roll = roll_of(tree)
-        require_enough_dice(tree)
+        _require_enough_dice(tree)
         return roll
+
+
+def _require_enough_dice(tree: Node) -> None:
+    """Refuse where some tools would silently roll nothing, or keep what there is."""
+    terms = list(terms_in(tree))
+    if any(isinstance(term, Term) for term in terms) and not total_of(tree).dice:
+        raise InputError(f"roll from 1 to {MAX_DICE:,} dice, not 0")
+    for term in terms:
+        count = term.count if isinstance(term, Term) else Fraction(len(term.rolls))
+        if isinstance(count, Fraction) and count:
+            _require_some_kept(range(int(count)), term.modifiers)
+
+
+def _require_some_kept(ranks: range, modifiers: tuple[Modifier, ...]) -> None:
+    for modifier in modifiers:
+        if modifier.word in EXPLOSIONS:
+            return
+        if modifier.word in KEEPS:
+            before, ranks = len(ranks), kept_ranks(ranks, modifier)
+            if not ranks or modifier.number > before:
+                verb = "keep" if modifier.word.startswith("k") else "drop"
+                raise InputError(f"cannot {verb} {modifier.number:,} of {before:,} dice")
 
 
 def roll_of(tree: Node) -> Roll:

@@ -110,7 +110,7 @@ class _Dealer:
             return self._after(piles, roll, _appended)
         match roll:
             case Joined(rule):
-                parts = _in_digits(joined_parts(roll)) if rule is np.add else joined_parts(roll)
+                parts = _in_digits(roll) if rule is np.add else joined_parts(roll)
                 while parts:
                     handful, parts = _next_handful(rule, parts, piles)
                     step = partial(_applied, rule) if piles.held else _appended
@@ -196,13 +196,13 @@ def _listed(roll: Roll) -> Tally | None:
     return None if falls is None else Tally.of(falls)
 
 
-def _in_digits(parts: list[Roll]) -> list[Roll]:
+def _in_digits(roll: Joined) -> list[Roll]:
     """The parts of a sum, with each large die as its digits: `d1000` is 20 d50 + 4 d5 + d4.
 
     The coarsest come first, while the totals, and so the piles, are still few.
     """
     digits: list[tuple[int, Roll]] = []
-    for part in parts:
+    for part in joined_parts(roll):
         unit, last = 1, part
         if isinstance(part, Die) and part.sides > _LARGEST_WHOLE:
             while (left := part.sides // unit) > _LARGEST_WHOLE:

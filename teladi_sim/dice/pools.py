@@ -25,6 +25,7 @@ from teladi_sim.dice.rolls import (
     constant,
 )
 from teladi_sim.dice.syntax import COMPOUNDS, EXPLOSIONS, KEEPS, LIMITS, Modifier, Test
+from teladi_sim.dice.tally import Tally
 from teladi_sim.inputs.errors import InputError
 
 MOST_EXPLODING = 0.95  # the share of a die's rolls that may explode
@@ -150,12 +151,13 @@ class Pool:
 
     def faces_of(self, modifier: Modifier) -> Among:
         """The faces that a reroll or an explosion applies to: the top one, if it names none."""
-        return Among(modifier.tests or (Test("=", int(values_of(self.fresh)[-1])),))
+        return Among(modifier.tests or (Test("=", int(odds_of(self.fresh).results[-1])),))
 
     def _grown(self, die: Roll, count: int, modifiers: tuple[Modifier, ...], worth: Worth) -> Roll:
         """A pool that explodes and is then ranked. How large it grows is rolled first."""
         on, once = self.faces_of(modifiers[0]), modifiers[0].word == "xo"
-        _require_an_end(self.fresh, on, once=once)
+        if not once:
+            _require_an_end(self.fresh, on)
         again = Exploding(Worth(score=_Flag(on, _PER_EXTRA), explodes=on).of(self.fresh))
         if die == self.fresh and modifiers[0].word == "x":
             growth: Roll = again
@@ -224,11 +226,10 @@ def _penalty(explosion: Modifier) -> tuple[Rule, ...]:
     return (_LESS_ONE,) if explosion.word == "!p" else ()
 
 
-def values_of(die: Roll) -> Array:
-    """Every value that a die can show, in ascending order."""
+def odds_of(die: Roll) -> Tally:
     if (odds := exact(die)) is None:
         raise InputError("one of its dice has too many faces to list")
-    return odds.results
+    return odds
 
 
 @lru_cache(maxsize=256)
@@ -243,10 +244,9 @@ def _only(die: Roll, on: Among, *, passing: bool) -> Roll | None:
     return Die(faces[0], faces[-1]) if in_a_row and len(faces) > 1 else Listed(tuple(faces))
 
 
-def _require_an_end(die: Roll, on: Among, *, once: bool = False) -> None:
-    explodes, odds = on(values_of(die)), exact(die)
-    if once or odds is None:
-        return
+def _require_an_end(die: Roll, on: Among) -> None:
+    odds = odds_of(die)
+    explodes = on(odds.results)
     if explodes.all():
         raise InputError("every face explodes, so it would explode for ever")
     if odds.weights[explodes].sum() > MOST_EXPLODING * odds.total:

@@ -1,4 +1,4 @@
-"""From a plain tree to its `Roll`: the arithmetic around the dice, and the limits on it all.
+"""From a plain tree to its `Roll`: its dice, the arithmetic around them, and the limits on it all.
 
 Arithmetic is exact. A total is rolled as a whole number, over a denominator that is known ahead.
 """
@@ -12,9 +12,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from teladi_sim.dice.codes import Layout, OnTotals
+from teladi_sim.dice.codes import DieCode, Layout, OnTotals
 from teladi_sim.dice.exact import exact
-from teladi_sim.dice.pools import With
+from teladi_sim.dice.pools import Among, Kinds, Pool, With, kept_ranks, odds_of
 from teladi_sim.dice.rolls import (
     Apply,
     Array,
@@ -24,24 +24,55 @@ from teladi_sim.dice.rolls import (
     Roll,
     Rule,
     Then,
+    Worth,
     combined,
     constant,
 )
 from teladi_sim.dice.syntax import (
+    COMPOUNDS,
+    COUNTS,
+    EXPLOSIONS,
+    KEEPS,
+    LIMITS,
     ROLLING_AGAIN,
     Group,
     Hole,
     Made,
+    Modifier,
     Node,
     Operation,
     Term,
     sum_of,
 )
-from teladi_sim.dice.terms import MAX_CONSTANT, MAX_DICE, TOTAL, Total, total_of_dice
 from teladi_sim.inputs.errors import InputError, quoted
 
+MAX_DICE = 1_000
 MAX_SIDES = 10_000
 MAX_SIZES = 200  # the different pools that a rolled count or number of sides may come to
+MAX_CONSTANT = 1_000_000
+MAX_MODIFIERS = 8
+TOTAL = Layout()
+
+_MAX_WHOLE = 2**53  # a float holds every whole number up to here
+_NEVER = 1e-20  # the chance of a run of explosions too long to leave room for
+
+
+@dataclass(frozen=True)
+class Total:
+    """A part of a text. Its total is its roll's, divided by `over`."""
+
+    roll: Roll
+    reach: int  # a bound on the size of the total, before it is divided
+    over: int = 1
+    dice: int = 0  # how many are rolled, explosions aside
+    kept: int = 0  # a bound on how many are left at the end
+    singles: tuple[Roll, ...] = ()  # each kind of die that may be left
+
+    def __post_init__(self) -> None:
+        if self.dice > MAX_DICE:
+            raise InputError(f"over the limit of {MAX_DICE:,} dice")
+        if max(self.reach, self.over) > _MAX_WHOLE:
+            raise InputError("its results are too large, or too finely divided, to be exact")
 
 
 @lru_cache(maxsize=1024)
@@ -66,7 +97,7 @@ def total_of(node: Node, layout: Layout = TOTAL) -> Total:
                 raise InputError("rolls in braces can be kept, dropped or counted, not rerolled")
             parts = [_whole(roll) for roll in rolls]
             kinds = tuple(Counter(_as_one_die(part.roll) for part in parts).items())
-            total = total_of_dice(kinds, max(part.reach for part in parts), modifiers, layout)
+            total = _of_dice(kinds, max(part.reach for part in parts), modifiers, layout)
             return replace(total, dice=sum(part.dice for part in parts))
         case Operation("+" | "-"):
             return _level([total_of(part, layout) for part in _summands(node)], np.add, layout)
@@ -93,10 +124,13 @@ def _summands(node: Node) -> list[Node]:
     return [node, *reversed(summands)]
 
 
+def _singles(parts: list[Total]) -> tuple[Roll, ...]:
+    return tuple(dict.fromkeys(die for part in parts for die in part.singles))
+
+
 def _made_of(parts: list[Total], roll: Roll, reach: int, over: int) -> Total:
     dice, kept = sum(part.dice for part in parts), sum(part.kept for part in parts)
-    singles = tuple(dict.fromkeys(die for part in parts for die in part.singles))
-    return Total(roll, reach, over, dice, kept, singles)
+    return Total(roll, reach, over, dice, kept, _singles(parts))
 
 
 def _lifted(rule: Callable[..., Array], layout: Layout) -> Callable[..., Array]:
@@ -207,7 +241,7 @@ def _term(term: Term, layout: Layout) -> Total:
     if term.count.denominator > 1 or term.count > MAX_DICE:
         raise InputError(f"roll from 1 to {MAX_DICE:,} dice, not {_typed(term.count)}")
     die = _die(term)
-    total = total_of_dice(((die.roll, int(term.count)),), die.reach, term.modifiers, layout)
+    total = _of_dice(((die.roll, int(term.count)),), die.reach, term.modifiers, layout)
     return replace(total, dice=int(term.count) * die.dice)
 
 
@@ -219,10 +253,9 @@ def _resized(size: Total, after: _Resized) -> Total:
     totals = [after.total(each) for each in _results(size)]
     if len(totals) == 1:
         return totals[0]
-    singles = tuple(dict.fromkeys(die for total in totals for die in total.singles))
     dice, kept = max(total.dice for total in totals), max(total.kept for total in totals)
     reach = max(total.reach for total in totals)
-    return Total(Then(size.roll, after), reach, 1, size.dice + dice, kept, singles)
+    return Total(Then(size.roll, after), reach, 1, size.dice + dice, kept, _singles(totals))
 
 
 def _die(term: Term) -> Total:
@@ -241,3 +274,67 @@ def _die(term: Term) -> Total:
     if not 1 <= len(die) <= MAX_SIDES:
         raise InputError(f"a die has from 1 to {MAX_SIDES:,} sides, not {len(die):,}")
     return Total(Die(die[0], die[-1]) if isinstance(die, range) else Listed(die), reach, dice=1)
+
+
+@dataclass(frozen=True)
+class _Successes:
+    success: Among
+    failure: Among
+
+    def __call__(self, faces: Array) -> Array:
+        return self.success(faces).astype(faces.dtype) - self.failure(faces)
+
+    def overlap(self, faces: Array) -> bool:
+        return bool((self.success(faces) & self.failure(faces)).any())
+
+
+def _of_dice(dice: Kinds, reach: int, modifiers: tuple[Modifier, ...], layout: Layout) -> Total:
+    """The total of some dice, no face of which is larger than `reach`."""
+    _require_an_order(modifiers)
+    tests = {each.word: each.tests for each in modifiers if each.word in COUNTS}
+    pool = Pool(dice, modifiers[: len(modifiers) - len(tests)])
+    points: Rule = np.positive
+    if tests:
+        points = _Successes(Among(tests["count"]), Among(tests.get("f", ())))
+        if "f" in tests and any(points.overlap(odds_of(die).results) for die in pool.singles()):
+            raise InputError("a face cannot be both a success and a failure")
+    worth = Worth(score=points if layout == TOTAL else DieCode(layout, points), join=layout.join)
+    roll, kept = pool.roll(worth), sum(count for _, count in dice)
+    for modifier in pool.modifiers:
+        if modifier.word in KEEPS:
+            kept = len(kept_ranks(range(kept), modifier))
+        elif modifier.word in LIMITS:
+            reach = max(reach, modifier.number)
+        elif modifier.word in EXPLOSIONS:
+            kept, reach = kept * _longest_run(pool, modifier), reach + 1
+        elif modifier.word in COMPOUNDS:
+            reach *= _longest_run(pool, modifier)
+    singles = tuple(pool.singles()) if kept else ()
+    return Total(roll, kept * (1 if tests else reach), kept=kept, singles=singles)
+
+
+def _longest_run(pool: Pool, explosion: Modifier) -> int:
+    """How many rolls one die may come to."""
+    odds = odds_of(pool.fresh)
+    explodes = pool.faces_of(explosion)(odds.results)
+    if explosion.word.endswith("o") or not explodes.any():
+        return 2
+    return 2 + math.ceil(math.log(_NEVER, odds.chances[explodes].sum()))
+
+
+def _require_an_order(modifiers: tuple[Modifier, ...]) -> None:
+    words = [modifier.word for modifier in modifiers]
+    if len(words) > MAX_MODIFIERS:
+        raise InputError(f"dice take at most {MAX_MODIFIERS} modifiers")
+    if any(abs(test.number) > MAX_CONSTANT for each in modifiers for test in each.tests):
+        raise InputError(f"a constant is at most {MAX_CONSTANT:,}")
+    counts = [word for word in words if word in COUNTS]
+    if sorted(counts) not in ([], ["count"], ["count", "f"]):
+        raise InputError("count successes once, and then perhaps failures, as in 5d10>=8f=1")
+    if counts and words[-len(counts) :] != counts:
+        raise InputError("counting comes last, as in 5d10x count>=8")
+    if sum(word in EXPLOSIONS + COMPOUNDS for word in words) > 1:
+        raise InputError("dice explode in one way. For several faces, write 1d6x{5,6}")
+    keeps = [place for place, word in enumerate(words) if word in KEEPS]
+    if keeps and keeps[-1] - keeps[0] >= len(keeps):
+        raise InputError("put what is kept and what is dropped side by side, as in 5d6dl1dh1")

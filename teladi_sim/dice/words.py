@@ -1,10 +1,15 @@
-"""What a roll does, in words, so that a designer can see that it was read as meant."""
+"""What a roll does, and what it never will, so that a designer can see it was read as meant."""
 
+from dataclasses import replace
 from fractions import Fraction
 
+from teladi_sim.dice.exact import exact
+from teladi_sim.dice.pools import Among
 from teladi_sim.dice.syntax import (
+    COUNTS,
     FUDGE,
     PRECEDENCE,
+    ROLLING_AGAIN,
     Group,
     Hole,
     Made,
@@ -13,7 +18,9 @@ from teladi_sim.dice.syntax import (
     Operation,
     Term,
     spelled,
+    terms_in,
 )
+from teladi_sim.dice.totals import total_of
 
 _SIGNS = {
     "+": "add",
@@ -66,7 +73,7 @@ def _steps(node: Node) -> list[str]:
         case Term(_, _, modifiers):
             return [_dice(node), *map(_modifier, modifiers)]
         case Group((roll,), (Modifier("count") as test,)):
-            return [*_steps(roll), f"score 1 if that comes to {faces_in_words(test)}, or else 0"]
+            return [*_steps(roll), f"score 1 if that comes to {_faces(test)}, or else 0"]
         case Group((roll,), modifiers) if modifiers:
             return [*_steps(roll), "take the total as one die", *map(_modifier, modifiers)]
         case Group(rolls, modifiers):
@@ -106,14 +113,36 @@ def _size(node: Node) -> str:
     return spelled(node) if isinstance(node, Fraction | Hole) else f"({'; '.join(_steps(node))})"
 
 
-def faces_in_words(modifier: Modifier) -> str:
+def _faces(modifier: Modifier) -> str:
     tests = [_TESTS.get(test.sign, "").format(test.number) for test in modifier.tests]
     return " or ".join(tests) or "its top face"
 
 
 def _modifier(modifier: Modifier) -> str:
     return _MODIFIERS[modifier.word].format(
-        faces=faces_in_words(modifier),
+        faces=_faces(modifier),
         number=modifier.number,
         several=f" {modifier.number}" if modifier.number != 1 else "",
     )
+
+
+def unmet_tests(tree: Node) -> list[str]:
+    """A sentence for each reroll, explosion or count that no die can meet, as in `2d6>=7`."""
+    sentences = []
+    for term in terms_in(tree):
+        for place, modifier in enumerate(term.modifiers):
+            if modifier.word not in (*ROLLING_AGAIN, *COUNTS) or not modifier.tests:
+                continue
+            earlier = tuple(each for each in term.modifiers[:place] if each.word not in COUNTS)
+            dice = replace(term, modifiers=earlier)
+            if isinstance(dice, Term) and _never_shown(dice, modifier):
+                sentence = f"No die of {spelled(dice)} can show {_faces(modifier)}."
+                if modifier.word == "count":
+                    sentence += f" To test the total, write {spelled(Group((dice,), (modifier,)))}."
+                sentences.append(sentence)
+    return sentences
+
+
+def _never_shown(dice: Term, modifier: Modifier) -> bool:
+    odds = [exact(die) for die in total_of(dice).singles]
+    return bool(odds) and all(die and not Among(modifier.tests)(die.results).any() for die in odds)

@@ -100,9 +100,12 @@ def disagreements(exact: Array, simulated: Array, trials: Array | int) -> Array:
     By the Chernoff bound, which holds at any chance and sample size, fair dice raise a false alarm
     anywhere in the whole array less often than `FALSE_ALARM_RATE`.
     """
+    surprise = np.asarray(trials * divergence(simulated, exact))
+    return surprise > math.log(2 * max(exact.size, 1) / FALSE_ALARM_RATE)
+
+
+def divergence(seen: Array, expected: Array) -> Array:
+    """Kullback and Leibler's: how surprising a share is for each trial, at the chance expected."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        divergence = sum(
-            np.where(seen > 0, seen * np.log(seen / expected), 0.0)
-            for seen, expected in ((simulated, exact), (1 - simulated, 1 - exact))
-        )
-    return np.asarray(trials * divergence) > math.log(2 * max(exact.size, 1) / FALSE_ALARM_RATE)
+        sides = ((seen, expected), (1 - seen, 1 - expected))
+        return np.sum([np.where(a > 0, a * np.log(a / b), 0.0) for a, b in sides], axis=0)

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 import teladi_sim
 from teladi_sim import InputError
 from teladi_sim.dice.exact import exact
+from teladi_sim.dice.grammar import MAX_LENGTH
 from teladi_sim.dice.notation import (
     Dice,
     DiceWithFormulas,
@@ -24,12 +25,9 @@ from teladi_sim.dice.notation import (
     parse,
     respelled,
 )
-from teladi_sim.dice.pasted import MAX_LENGTH
 from teladi_sim.dice.rolling import tally
-from teladi_sim.dice.slips import unmet_tests
-from teladi_sim.dice.terms import MAX_DICE
-from teladi_sim.dice.totals import MAX_SIDES
-from teladi_sim.dice.words import in_words
+from teladi_sim.dice.totals import MAX_DICE, MAX_SIDES
+from teladi_sim.dice.words import in_words, unmet_tests
 from tests.dice.fairness import is_fair
 
 EVERY_DIALECT = (None, "roll20", "foundry", "0.1.0")

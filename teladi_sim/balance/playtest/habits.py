@@ -1,7 +1,8 @@
-"""Who gets the spotlight, and which stats and difficulties the game master calls for."""
+"""Who gets the spotlight, what the game master calls for, and a variant with that mix of events."""
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,16 +11,20 @@ from teladi_sim.balance.playtest.log import MISSING, Log
 from teladi_sim.balance.playtest.remarks import Answer, Remark, roughly, side_by_side
 from teladi_sim.balance.playtest.surprise import threshold
 from teladi_sim.dice.rolls import Array
-from teladi_sim.estimate.intervals import Z95
+from teladi_sim.estimate.intervals import Z95, divergence
 from teladi_sim.game.ruleset import Game
+from teladi_sim.inputs.errors import InputError
 from teladi_sim.inputs.names import capitalised
+from teladi_sim.inputs.numbers import PLACES
 from teladi_sim.inputs.ruleset import Ruleset
 from teladi_sim.results import units
 
+MIX = "playtest"
 MARGIN = 0.05
 """A mix is known well enough once each stat's share is, to within this."""
 
 _MOST_BANDS = 12
+_MOST_LISTED = 100  # difficulties in a mix
 _FAR_FROM_EVEN = 1.5  # with enough rolls any difference is beyond chance, and few matter
 _LOGGED, _ASSUMED = "at the table", "as the rules assume"
 
@@ -29,7 +34,7 @@ def spotlight(log: Log) -> Answer:
         return Answer()
     names, rolls = log["who"].values, log["who"].counts()
     total, even = int(rolls.sum()), _even_shares(log)
-    is_sure = _surprise(rolls / total, even, total) > threshold(len(names))
+    is_sure = total * divergence(rolls / total, even) > threshold(len(names))
     ratios = rolls / total / even
     is_far = is_sure & (abs(np.log(ratios)) > math.log(_FAR_FROM_EVEN))
     answer, order = Answer(), np.lexsort((np.array(names, str), -rolls)).tolist()
@@ -59,13 +64,6 @@ def _even_shares(log: Log) -> Array:
     present = rolls[rolls["who"] != MISSING].value_counts()
     owed = present.groupby("session").transform("mean").groupby("who").sum()
     return owed.to_numpy() / present.sum()
-
-
-def _surprise(seen: Array, expected: Array, rolls: int) -> Array:
-    """Chernoff's bound for a share of the rolls."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        parts = ((seen, expected), (1 - seen, 1 - expected))
-        return rolls * np.sum([np.where(a > 1e-12, a * np.log(a / b), 0) for a, b in parts], axis=0)
 
 
 def stats_called(log: Log, rules: Ruleset, stats: Sequence[str]) -> Answer:
@@ -105,7 +103,7 @@ def rolls_to_know(shares: Array, rolls: int) -> int:
 
 
 def difficulties_called(log: Log, rules: Ruleset) -> Answer:
-    called = usual_difficulties(log)
+    called = _usual_difficulties(log)
     if called.empty:
         return Answer()
     values, rolls = called.index.to_numpy(float), called.to_numpy()
@@ -137,7 +135,7 @@ def difficulties_called(log: Log, rules: Ruleset) -> Answer:
     return Answer(remarks=remarks, charts=[chart])
 
 
-def usual_difficulties(log: Log) -> "pd.Series[int]":
+def _usual_difficulties(log: Log) -> "pd.Series[int]":
     """How often each was set for the usual check, in order. Others have their own scales."""
     values, codes, _ = log["difficulty"]
     if None in (checks := log["check"].values):
@@ -145,3 +143,46 @@ def usual_difficulties(log: Log) -> "pd.Series[int]":
     counts = np.bincount(codes[codes != MISSING], minlength=len(values))
     called = pd.Series(counts, index=np.array(values, float))
     return called[called > 0].sort_index()
+
+
+def with_logged_mix(rules: Game, log: Log) -> Game:
+    """What a log cannot show, such as how often an event is no check, stays as in the usual mix."""
+    usual, logged = rules.mixes[rules.mix_named()], dict[str, Any]()
+    if log.has("stat"):
+        called = log["stat"].counts_by_value()
+        scale = (sum(map(usual.check_weight, rules.stats)) or 1) / sum(called.values())
+        logged["checks"] = {stat: round(called.get(stat, 0) * scale, 6) for stat in rules.stats}
+    if rules.check_named().takes_difficulty and len(difficulties := _usual_difficulties(log)):
+        logged["difficulties"] = _bands(difficulties)
+    if any(log["check"].values):
+        made = log["check"].counts_by_value()
+        shares = {name: made.get(name, 0) / sum(made.values()) for name in rules.checks}
+        logged["other_checks"] = {name: math.floor(n * 1e6) / 1e6 for name, n in shares.items()}
+    if not logged:
+        raise InputError("the log has no stats or difficulties to make a mix of")
+    reason = (
+        f"Events come up as in a log of {units.counted(log.rows.size, 'roll')}. What a log cannot "
+        f"show, such as how often a check falls on someone at random, is as it was."
+    )
+    variant = {
+        "mixes": {MIX: usual.as_table() | logged},
+        "strength": {"mix": MIX},
+        "sourced": ["strength.mix"],
+        "assumed": {f"mixes.{MIX}": reason},
+    }
+    return rules.extended(variant)
+
+
+def _bands(called: "pd.Series[int]") -> list[dict[str, float]]:
+    """Each difficulty as it was set: a table that sets only whole ones plays another game.
+
+    Where there are too many to list, the rarest count towards the nearest that is listed.
+    """
+    values = called.index.to_numpy(float)
+    listed = np.unique(called.nlargest(_MOST_LISTED).index.to_numpy(float).round(PLACES))
+    nearest = np.searchsorted((listed[1:] + listed[:-1]) / 2, values)
+    shares = np.bincount(nearest, called.to_numpy(), listed.size) / called.sum()
+    return [
+        {"from": value, "to": value, "weight": round(100 * share, 4)}
+        for value, share in zip(listed.tolist(), shares.tolist(), strict=True)
+    ]

@@ -11,10 +11,9 @@ from teladi_sim.balance.playtest import habits
 from teladi_sim.balance.playtest.cases import Cases, by_check
 from teladi_sim.balance.playtest.log import MISSING, Cells, Log, read_log
 from teladi_sim.balance.playtest.luck import luck
-from teladi_sim.balance.playtest.mix import with_logged_mix
 from teladi_sim.balance.playtest.remarks import Remark, about_rows
 from teladi_sim.balance.playtest.rulebook import Rulebook, rulebook
-from teladi_sim.balance.playtest.rulings import misruled, rulings
+from teladi_sim.balance.playtest.rulings import rulings
 from teladi_sim.balance.playtest.table import OTHER_NAMES
 from teladi_sim.game.loading import Rules, game_rules, load_rules
 from teladi_sim.inputs.errors import InputError, at, quoted
@@ -54,7 +53,7 @@ def playtest(
         if save_mix is None:
             return result
         with at("save_mix"):
-            variant = with_logged_mix(game_rules(rules), rolls)
+            variant = habits.with_logged_mix(game_rules(rules), rolls)
         comment = f"The mix of events in {path.name}: {units.counted(rolls.rows.size, 'roll')}."
         saved = save_variant(variant, save_mix, comment=comment, overwrite=overwrite)
     is_thin = result.query("kind == 'enough' and subject == 'mix'")["value"].any()
@@ -110,20 +109,20 @@ def _with_possible_rolls(log: Log, book: Rulebook) -> tuple[Log, list[Cases]]:
 
 
 def _result(rules: Ruleset, book: Rulebook, log: Log, checks: Sequence[Cases]) -> Result:
-    answers = [
-        rulings(rules, checks),
-        luck(log, checks),
+    ruled, lucky = rulings(rules, checks), luck(log, checks)
+    usual = [
         habits.spotlight(log),
         habits.stats_called(log, rules, book.stats),
         habits.difficulties_called(log, rules),
     ]
+    answers = [ruled, lucky, *usual]
     remarks = [remark for answer in answers for remark in answer.remarks]
     remarks.sort(key=lambda remark: remark.kind == "enough")
     unread = about_rows("unread", log.unread)
     table = pd.concat(
         [
             pd.DataFrame(remarks, columns=list(Remark._fields)),
-            about_rows("misruled", misruled(checks)),
+            about_rows("misruled", ruled.rows),
             unread,
         ],
         ignore_index=True,
@@ -142,7 +141,7 @@ def _result(rules: Ruleset, book: Rulebook, log: Log, checks: Sequence[Cases]) -
         notes=(*log.notes, *_unanswered(log, book)),
         assumed=rules.assumed_among(*(key for cases in checks for key in cases.check.keys)),
         units={"value": "number", "finding": "prose"},
-        charts=tuple(chart for answer in [*answers[2:], answers[1]] for chart in answer.charts),
+        charts=tuple(chart for answer in [*usual, lucky] for chart in answer.charts),
     )
     return Result.of(table, about)
 

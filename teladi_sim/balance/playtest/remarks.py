@@ -27,7 +27,8 @@ class Answer:
     sentences: list[str] = field(default_factory=list)
     """For the headline."""
     remarks: list[Remark] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    rows: list[pd.DataFrame] = field(default_factory=list)
+    """Each `row` of the log that it singles out, and `why`."""
     charts: list[Chart] = field(default_factory=list)
 
 

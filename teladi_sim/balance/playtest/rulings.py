@@ -1,6 +1,6 @@
 """Which rolls were ruled against the rules, and does another reading fit the table better?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,47 +43,28 @@ def _judged(cases: Cases, reading: Check | None = None) -> _Judged:
     return _Judged(allowed, by_dice, (allowed > 0) & (allowed & cases.ruled == 0))
 
 
-def misruled(checks: Sequence[Cases]) -> Iterator[pd.DataFrame]:
-    """The `row` of each, and `why`."""
-    for cases in checks:
-        judged = _judged(cases)
-        wrong = np.flatnonzero(judged.is_wrong)
-        first, same = distinct(cases.of_row[wrong], cases.log["outcome"].codes[cases.rows[wrong]])
-        told = _Teller(cases)
-        why = [
-            told.ruling(*row)
-            for row in zip(
-                cases.rows[wrong[first]].tolist(),
-                judged.allowed[wrong[first]].tolist(),
-                judged.by_dice[wrong[first]].tolist(),
-                strict=True,
-            )
-        ]
-        yield pd.DataFrame(
-            {"row": cases.log.rows[cases.rows[wrong]], "why": np.array(why, object)[same]}
-        )
+def _misruled(cases: Cases, judged: _Judged) -> pd.DataFrame:
+    """The `row` of each, and `why`. Rows that are alike share one sentence."""
+    log, check, wrong = cases.log, cases.check, np.flatnonzero(judged.is_wrong)
+    columns = ("stat", "value", "difficulty", "roll", "outcome")
+    words = {column: [*map(_written, log[column].values), "a stat of"] for column in columns}
 
-
-class _Teller:
-    def __init__(self, cases: Cases) -> None:
-        self._cases = cases
-        self._words = {
-            column: [*map(_written, cases.log[column].values), "a stat of"]
-            for column in ("stat", "value", "difficulty", "roll", "outcome")
-        }
-
-    def ruling(self, row: int, allowed: int, by_dice: bool) -> str:
-        log, check = self._cases.log, self._cases.check
+    def why(place: int) -> str:
         stat, value, difficulty, roll, outcome = (
-            words[log[column].codes[row]] for column, words in self._words.items()
+            words[column][log[column].codes[cases.rows[place]]] for column in columns
         )
         situation = f"{stat} {value}" + (f" against {difficulty}" if check.takes_difficulty else "")
-        if not by_dice:
+        if not judged.by_dice[place]:
             return f"It was ruled {outcome}, which no roll gives with {situation}."
+        allowed = int(judged.allowed[place])
         right = listed((name for n, name in enumerate(check.names) if allowed >> n & 1), "or")
         return (
             f"It was ruled {outcome}. By the rules, a roll of {roll} with {situation} is {right}."
         )
+
+    first, same = distinct(cases.of_row[wrong], log["outcome"].codes[cases.rows[wrong]])
+    whys = np.array(list(map(why, wrong[first].tolist())), object)
+    return pd.DataFrame({"row": log.rows[cases.rows[wrong]], "why": whys[same]})
 
 
 def _written(value: object) -> str:
@@ -96,18 +77,17 @@ def rulings(rules: Ruleset, checks: Sequence[Cases]) -> Answer:
     judged = [_judged(cases) for cases in checks]
     wrong = sum(int(one.is_wrong.sum()) for one in judged)
     tested = sum(int(one.is_tested.sum()) for one in judged)
+    rows = list(map(_misruled, checks, judged))
     if not any(one.by_dice.any() for one in judged):
-        if not wrong:
-            return Answer()
-        return Answer(
-            [f"{units.counted(wrong, 'ruling is', 'rulings are')} impossible on any roll."]
-        )
+        sentence = f"{units.counted(wrong, 'ruling is', 'rulings are')} impossible on any roll."
+        return Answer([sentence], rows=rows) if wrong else Answer()
     sentence = (
         f"{wrong:,} of {units.counted(tested, 'ruling')} went against the rules."
         if wrong
         else f"Every ruling that can be checked follows the rules ({tested:,} of them)."
     )
-    answer = Answer([sentence], [Remark("rulings", "by the rules", 1 - wrong / tested, sentence)])
+    remark = Remark("rulings", "by the rules", 1 - wrong / tested, sentence)
+    answer = Answer([sentence], [remark], rows)
     for cases, as_written in zip(checks, judged, strict=True):
         if as_written.is_wrong.any():
             _add_a_better_reading(answer, rules, cases, as_written)

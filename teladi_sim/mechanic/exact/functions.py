@@ -24,13 +24,12 @@ def _reduce(ufunc: Any, a: Any, axis: Any = None, *, keepdims: bool = False, **m
         raise InputError(ONE_NUMBER)
     if "where" in more:
         a = _where(more.pop("where"), a, more.get("initial", ufunc.identity))
-    result = Value(arrays.reduced(ufunc, a.held, plain(axis), keepdims)) if a.size else None
-    if "initial" in more:
-        initial = _value(more.pop("initial"))
-        result = initial if result is None else ufunc(result, initial)
-    if more:
-        raise InputError(f"{min(more)}= cannot be used here")
-    return Value(arrays.reduced(ufunc, a.held, plain(axis), keepdims)) if result is None else result
+    if unknown := more.keys() - {"initial"}:
+        raise InputError(f"{min(unknown)}= cannot be used here")
+    if more and not a.size:
+        return _value(more["initial"])
+    result = Value(arrays.reduced(ufunc, a.held, plain(axis), keepdims))
+    return ufunc(result, _value(more["initial"])) if more else result
 
 
 def _accumulate(ufunc: Any, a: Any, axis: Any = None) -> Value:
