@@ -88,13 +88,13 @@ class Block(NamedTuple):
     """Layers that lead only to one another, and to later blocks."""
 
     layers: list[Layer]
-    loops: bool
-    """Whether any leads to itself or to one before it."""
+    most_rounds: int
+    """That a run can make through it, as each is an event at least."""
 
     @property
-    def most_rounds(self) -> int:
-        """That a run can make through it, as each is an event at least."""
-        return self.layers[0].step.playing.max_events + 2 if self.loops else 1
+    def loops(self) -> bool:
+        """Whether any leads to itself or to one before it."""
+        return self.most_rounds > 1
 
     @property
     def span(self) -> slice:
@@ -119,10 +119,11 @@ class Graph:
         lowest = np.inf
         for layer in reversed(self.layers):
             if layer.span.stop <= lowest:  # nothing after it leads back this far
-                blocks.append(Block([], layer.lowest < layer.span.stop))
+                loops = layer.lowest < layer.span.stop
+                blocks.append(Block([], layer.step.playing.max_events + 2 if loops else 1))
             blocks[-1].layers.append(layer)
             lowest = min(lowest, layer.lowest)
-        return [Block(layers[::-1], loops) for layers, loops in reversed(blocks)]
+        return [Block(layers[::-1], rounds) for layers, rounds in reversed(blocks)]
 
     def locate(self, number: int) -> tuple[Layer, int]:
         """A state's layer, and its row there."""

@@ -132,17 +132,21 @@ class Solution:
                 books.ended(layer.step, layer.ending, states)
         return books.ledger()
 
-    def transitions(self) -> tuple[Array, Array, Array]:
-        """Sources, targets and chances, from each event's start to the next or to the ending."""
+    def transitions(self, stops: Array | None = None) -> tuple[Array, Array, Array]:
+        """Sources in order, targets and chances, from each of `stops` to the next.
+
+        By default those are the start of each event, and the endings.
+        """
+        stops = self.between_events if stops is None else stops
         reached = (self.visits > 0).astype(float)
         moves = (flows(layer, reached[layer.span], self.picks) for layer in self.graph.layers)
         table = listed(chain.from_iterable(moves))
         order = table[0].argsort(kind="stable")
         sources, targets, chances = (column[order[table[2][order] > 0]] for column in table)
         firsts = sources.searchsorted(np.arange(self.graph.size + 1))
-        outer = self.between_events[sources]
+        outer = stops[sources]
         source, target, chance = sources[outer], targets[outer], chances[outer]
-        while not (arrived := self.between_events[target]).all():
+        while not (arrived := stops[target]).all():
             inner = target[~arrived]
             counts = firsts[inner + 1] - firsts[inner]
             onward = np.arange(counts.sum()) + (firsts[inner] - counts.cumsum() + counts).repeat(

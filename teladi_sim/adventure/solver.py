@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from teladi_sim.adventure.cutoff import is_never_cut
+from teladi_sim.adventure.cutoff import is_never_cut, is_seldom_cut
 from teladi_sim.adventure.decisions import Allow, Decision, Restriction, side_by_side
 from teladi_sim.adventure.explorer import MAX_STATES, Explorer
 from teladi_sim.adventure.graph import Block, Graph, Layer
@@ -221,9 +221,12 @@ class _Solving:
         if not self.settled:
             return False
         may_stall = self.policy == "best" and not self.to_win and self._stalling_pays()
-        picks = None if may_stall else solution.picks
         with progress_bar(math.inf, "states checked", self.progress) as advance:
-            return is_never_cut(self.graph, picks, self.abreast, advance)
+            if may_stall:
+                return is_never_cut(self.graph, None, advance=advance)
+            if self.abreast:
+                return is_never_cut(self.graph, solution.picks, self.abreast, advance)
+            return is_seldom_cut(solution, advance)
 
     def _stalling_pays(self) -> bool:
         """Whether the goal is anywhere better met by being stopped than by playing on."""

@@ -17,6 +17,7 @@ _SWEEPS_A_LOOK = 4
 _SWEEPS_BEFORE_LEAPING = 32
 _SWEEPS_A_LEAP = 16
 _LEAPS_RECALLED = 4
+_RIDGE = 1e-10
 _CERTAIN = 1 - 1e-9
 
 Picks: TypeAlias = Mapping[Layer, Array]
@@ -166,9 +167,10 @@ def _leapt(values: Array, stride: Callable[[], bool], most_leaps: int) -> bool:
         shares = np.array(moved)
         shares /= np.maximum(abs(values), abs(shares).max(axis=0)) + np.finfo(float).tiny
         overlaps = np.einsum("ar...,br...->...ab", shares, shares)
-        blend = np.linalg.pinv(overlaps, SETTLED, hermitian=True).sum(axis=-1)
-        whole = blend.sum(axis=-1, keepdims=True)
-        blend /= np.where(whole > 0, whole, np.inf)
+        # The ridge keeps this solvable where moves are in line, which is just when a leap is best.
+        overlaps += np.eye(len(moved)) * (_RIDGE * overlaps + SETTLED**4)
+        blend = np.linalg.solve(overlaps, np.ones(len(moved)))
+        blend /= blend.sum(axis=-1, keepdims=True)
         leap = np.einsum("...a,ar...->r...", blend, np.array(reached) - values)
         np.maximum(values + leap, lowest, out=values)
     values[:] = lowest

@@ -127,6 +127,18 @@ class TestMaxEvents:
         events = effect(), effect() | {"when": "false"}, choice(shut={"when": "credits > 0"})
         assert measures(adventure(*events, max_events=1))["won"] == 1
 
+    @pytest.mark.parametrize("playings", [1, 2])
+    @pytest.mark.parametrize("limit", [126, 127, 130, 131])
+    def test_events_are_counted_only_if_the_limit_cuts_one_run_in_ten_billion(
+        self, limit, playings
+    ):
+        skipped, retry = effect() | {"when": "false"}, check(5, failure={"next": "e1"})
+        part = {"name": "Try", "repeat": playings, "events": table_of(skipped, retry)["events"]}
+        solution = Solver(
+            plan_of(from_table(table_of(adventures=[part], max_events=limit)))
+        ).solve()
+        assert solution.graph.counted == (playings * (5 / 6) ** limit > 1e-10)
+
     def test_best_play_knows_how_many_events_are_left(self):
         """A retry wins one time in six, and the last event is better spent on an even chance."""
         retry = check(5, success={"next": "won"}, failure={"next": "e1"})
