@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from teladi_sim.inputs.errors import InputError, at
-from teladi_sim.inputs.files import file_errors, label, user_path
+from teladi_sim.inputs.files import label, user_path
 from teladi_sim.inputs.writing import require_writable, write_whole
 from teladi_sim.results import export
 from teladi_sim.results.result import Result
@@ -15,8 +15,7 @@ from teladi_sim.results.result import Result
 _MOST_ROWS = 300
 _END_ROWS = 15
 _STYLES = {".csv": "csv", ".json": "json", ".txt": "table", ".xlsx": "xlsx"}
-"""By suffix. Only a file with one of these can be an earlier result."""
-_LETTERS_COMPARED = 20_000
+"""By suffix. A file with one of these is taken for an earlier result, and is replaced unasked."""
 _OTHER_SPREADSHEETS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
 
 
@@ -38,36 +37,15 @@ def to_file(output: str, style: str | None, *, overwrite: bool) -> Callable[[Res
     with at(label(path)):
         style = _style_for(path, style)
     # A link is judged by the file that it leads to, which is the one that would be lost.
-    if path.exists() and not overwrite and path.resolve().suffix.lower() not in _STYLES:
-        raise _in_the_way(path)
+    overwrite = overwrite or path.resolve().suffix.lower() in _STYLES
+    if path.exists() and not overwrite:
+        raise InputError(f"{label(path)}: the file exists. Choose another name, or add --overwrite")
 
     def write(result: Result) -> None:
-        require_writable(path, overwrite=True)  # by now it is known which files are inputs
-        if path.exists() and not overwrite and not _is_an_earlier(path, result, style):
-            raise _in_the_way(path)
-        write_whole(path, export.as_csv_file(result) if style == "csv" else _content(result, style))
+        content = export.as_csv_file(result) if style == "csv" else _content(result, style)
+        write_whole(path, content, overwrite=overwrite)
 
     return write
-
-
-def _is_an_earlier(path: Path, result: Result, style: str | None) -> bool:
-    """An empty file counts too, as nothing is lost with it."""
-    with file_errors(label(path)):
-        if not path.stat().st_size:
-            return True
-        if style == "xlsx":
-            from teladi_sim.results.workbook import is_an_earlier_workbook
-
-            return is_an_earlier_workbook(path, result)
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return export.is_an_earlier(file.read(_LETTERS_COMPARED), result, style)
-
-
-def _in_the_way(path: Path) -> InputError:
-    return InputError(
-        f"{label(path)}: the file exists, and is no earlier result with the same columns. "
-        "Choose another name, or add --overwrite"
-    )
 
 
 def _style_for(path: Path, asked: str | None) -> str | None:

@@ -5,7 +5,6 @@ import csv
 import io
 import json
 import math
-import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -14,7 +13,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from teladi_sim.results.result import ASSUMED, NOTHING_ASSUMED, VERBATIM, Result, each_written
+from teladi_sim.results.result import VERBATIM, Result, each_written
 
 _PROSE_WIDTH = 100
 _ROWS_A_PART = 50_000
@@ -85,24 +84,6 @@ def as_table(result: Result) -> str:
     notes = "\n".join(map(_wrapped, about.footnotes))
     parts = (_wrapped(about.headline), table if rows else "", notes)
     return "\n\n".join(part for part in parts if part) + "\n"
-
-
-def is_an_earlier(text: str, result: Result, style: str | None) -> bool:
-    """Whether a file that starts so was written by us, in this style and with these columns."""
-    columns = list(map(str, result.columns))
-    first, second, *_ = *text.splitlines(), "", ""
-    match style:
-        case "csv":
-            return f"{first}\n" == next(as_csv(result))
-        case "json":
-            keys = (re.escape(json.dumps(name)) for name in columns)
-            record = rf"\{{{': .*, '.join(keys)}: .*"
-            return first == "[" and (second == "]" or bool(re.fullmatch(record, second)))
-    # A table hides its empty columns, and with no rows is only its headline and footnotes.
-    words = set(" ".join(columns).replace("_", " ").split())
-    if header := re.search(r"(?m)^(.+)\n-{3,}$", text):
-        return set(header[1].split()) <= words
-    return re.search(f"(?m)^({ASSUMED}|{NOTHING_ASSUMED})", text) is not None
 
 
 def _wrapped(text: str, indent: str = "") -> str:

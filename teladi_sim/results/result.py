@@ -14,7 +14,6 @@ from teladi_sim.results.charts import Chart
 from teladi_sim.results.units import Unit, written
 
 CHANCE_ESTIMATE: Mapping[str, Unit] = dict.fromkeys(("exact", "simulated", "low", "high"), "chance")
-ASSUMED, NOTHING_ASSUMED = "Assumed:", "Rests on sourced values alone."
 VERBATIM = "  "
 """A line of text that starts so is for pasting, and is never wrapped."""
 
@@ -53,8 +52,8 @@ class About:
         if self.assumed is None:
             return ""
         if not self.assumed:
-            return NOTHING_ASSUMED
-        return f"{ASSUMED} {' '.join(self.assumptions)}"
+            return "Rests on sourced values alone."
+        return f"Assumed: {' '.join(self.assumptions)}"
 
     @property
     def footnotes(self) -> list[str]:

@@ -3,12 +3,10 @@
 import io
 import math
 import re
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import closing
 from typing import Any
-from zipfile import BadZipFile
 
-from openpyxl import Workbook, load_workbook
+from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
@@ -18,7 +16,6 @@ from teladi_sim.results.result import Result
 
 MAX_ROWS = 1_048_575  # Excel's limit, less the header
 
-_TABLE, _ABOUT = "Result", "About"
 _FORMATS = {"chance": "0.0%", "points": "+0.0%;-0.0%;0.0%", "credits": "#,##0"}
 _ROWS_THAT_SET_WIDTHS = 200
 _WIDEST = 80
@@ -31,7 +28,7 @@ def as_workbook(result: Result) -> bytes:
     if len(result) > MAX_ROWS:
         raise InputError(f"{len(result):,} rows are more than Excel can hold. Write CSV instead")
     book, about = Workbook(write_only=True), result.about
-    sheet = book.create_sheet(_TABLE)
+    sheet = book.create_sheet("Result")
     sheet.freeze_panes = "A2"
     for number, (name, column) in enumerate(result.head(_ROWS_THAT_SET_WIDTHS).items(), start=1):
         texts = [name, *(column if column.dtype.kind not in "if" else ["-1,000,000"])]
@@ -48,24 +45,12 @@ def as_workbook(result: Result) -> bytes:
         for own_unit, *row in zip(row_units, *columns, strict=True):
             cells = zip(row, units, strict=True)
             sheet.append([_cell(sheet, cell, unit and (own_unit or unit)) for cell, unit in cells])
-    notes = book.create_sheet(_ABOUT)
+    notes = book.create_sheet("About")
     for line in filter(None, (about.headline, *about.footnotes)):
         notes.append([_text(notes, line)])
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
-
-
-def is_an_earlier_workbook(path: Path, result: Result) -> bool:
-    """Whether it has just our two sheets, and this result's columns."""
-    with (
-        suppress(BadZipFile, LookupError, ValueError, SyntaxError),  # it is no workbook
-        path.open("rb") as file,
-    ):
-        book = load_workbook(file, read_only=True)
-        header = next(book[_TABLE].values, ())
-        return book.sheetnames == [_TABLE, _ABOUT] and list(header) == list(result.columns)
-    return False
 
 
 def _cell(sheet: Any, value: Any, unit: str | None) -> Any:
