@@ -7,7 +7,7 @@ which it may leave out:
 - `events`: `EVENTS`, its kinds of event.
 - `mix`: what it adds to generated adventures.
 - `findings`: what it adds to the audit.
-- `measures`: its own `tune`, and what `compare` watches, where the core's do not fit.
+- `measures`: where its rules are no `Game`: its `tune`, its `fun`, and what `compare` watches.
 - `readings`: the rules and numbers that its text leaves open, for the notebooks' editor.
 - `logs`: the checks that a playtest log is held against, where its rules are no `Game`.
 - `chapters`: what it adds to the reports.

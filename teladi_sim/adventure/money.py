@@ -1,8 +1,6 @@
 """Whole credits: exact at any size that is allowed, and never wrapped around."""
 
-import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Annotated
 
 import numpy as np
@@ -28,12 +26,6 @@ def packed(amounts: Sequence[int]) -> Array:
     return np.array(
         amounts, np.int32 if largest < _SMALL else np.int64 if largest < _SAFE else object
     )
-
-
-def in_common(fractions: Sequence[Fraction]) -> tuple[Array, int]:
-    """Their numerators over one denominator."""
-    bottom = math.lcm(*(each.denominator for each in fractions))
-    return packed([int(each * bottom) for each in fractions]), bottom
 
 
 def at_most(amounts: Array, limit: Array | int) -> Array:

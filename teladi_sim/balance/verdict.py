@@ -17,6 +17,7 @@ from teladi_sim.estimate.sampling import SamplingOptions
 from teladi_sim.game.loading import Rules
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.names import listed
+from teladi_sim.registry import extension
 from teladi_sim.results import units
 from teladi_sim.results.result import Result
 
@@ -49,8 +50,9 @@ def verdict(
             charts = (*where.about.charts, *about.charts)
             about = replace(about, notes=(where.about.headline, *about.notes), charts=charts)
     else:
-        fair = _fair(problems, _Suspects())
-        fun = "That is not measured: it takes crews and adventures, which this ruleset lacks."
+        own = extension(rules, "measures")
+        assert own
+        fair, fun = _fair(problems, _Suspects()), own.fun(rules)
     worst = problems.drop_duplicates("kind").head(WORST).reset_index(drop=True)
     answers = {"fair": fair, "fun": fun}
     headline = "\n".join(f"{QUESTIONS[key]} {answer}" for key, answer in answers.items())

@@ -1,7 +1,6 @@
 """Before and after: one ruleset against another of the same game."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from teladi_sim.balance.audit import audit
 from teladi_sim.balance.checks.maps import odds_map, partials
@@ -49,7 +48,7 @@ def summary(subject: Subject) -> list[Block]:
         judged = subject.ask(verdict, rules=rules)
         blocks += [
             Heading(f"{when.capitalize()}: {rules.name}"),
-            *answers(replace(subject, rules=rules), judged),
+            *answers(judged),
         ]
         found = subject.ask(audit, rules=rules).drop_duplicates("kind")
         for kind, severity in found.loc[found["severity"] != "ok", ["kind", "severity"]].to_numpy():

@@ -78,14 +78,13 @@ def _of_a_game(rules: Game) -> list[Topic]:
     ]
 
 
-def answers(subject: Subject, judged: Result) -> list[Block]:
-    said = {**judged.about.answers, **subject.own("answers", {})}
-    return [Lead(said[key], question) for key, question in QUESTIONS.items()]
+def answers(judged: Result) -> list[Block]:
+    return [Lead(judged.about.answers[key], question) for key, question in QUESTIONS.items()]
 
 
 def _verdict(subject: Subject) -> list[Block]:
     worst = subject.ask_of_play(verdict)
-    blocks = answers(subject, worst)
+    blocks = answers(worst)
     if len(worst):
         points = [
             Point("Serious." if severity == "high" else "", finding)

@@ -56,6 +56,12 @@ def _meant(number: float) -> Fraction:
     return Fraction(written)
 
 
+def in_common(fractions: Sequence[Fraction]) -> tuple[list[int], int]:
+    """Their tops over one bottom, for code that must work in plain whole numbers."""
+    bottom = math.lcm(*(each.denominator for each in fractions))
+    return [int(each * bottom) for each in fractions], bottom
+
+
 class Rational:
     """An immutable array of exact fractions. Make one with `Rational.of`.
 

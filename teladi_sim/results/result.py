@@ -29,7 +29,7 @@ class About:
     headline: str = ""
     """The conclusion in plain words, computed from the data."""
     answers: Mapping[str, str] = field(default_factory=dict)
-    """The parts of the headline that say whether a game is `fair` and whether it is `fun`."""
+    """Parts of the headline that can stand alone, such as whether a game is `fair`, or `fun`."""
     notes: tuple[str, ...] = ()
     assumed: tuple[str, ...] | None = None
     """The assumed ruleset keys that the result rests on. None if it reads no ruleset."""

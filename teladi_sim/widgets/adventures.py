@@ -158,7 +158,7 @@ class AdventurePanel(Panel):
         def tune() -> str:
             result, changed = tuned(as_chance(wanted), adventure, rules=rules, **SAMPLING, **dial)
             self._copy.become(changed)
-            return result.about.headline.partition(" As it stands")[0]
+            return result.about.answers["tuned"]
 
         form.button("Tune", tune)
 

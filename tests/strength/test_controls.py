@@ -129,4 +129,5 @@ def test_a_role_that_takes_most_of_the_rolls_is_named():
 def test_a_game_with_no_crews_has_a_verdict_from_its_audit():
     verdict = teladi_sim.verdict(rules="ad-2309")
     assert verdict["kind"][0] == teladi_sim.audit(rules="ad-2309")["kind"][0]
-    assert "not measured" in verdict.about.headline.splitlines()[1]
+    shares = teladi_sim.skill_or_luck().query("game == game.iloc[-1]")["skill"]
+    assert f"Skill decides from {shares.min():.0%} " in verdict.about.answers["fun"]

@@ -95,6 +95,7 @@ def tuned(
     ]
     about = About(
         headline=" ".join(filter(None, sentences)),
+        answers={"tuned": " ".join(sentences[:2])},
         notes=(*dial.notes(notches[best]), *comparing.notes(written, policy, table, *answers)),
         assumed=estimates.assumed(planner.rules, written),
         units=comparing.UNITS,

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
+from teladi_sim.balance.variations import varied
 from teladi_sim.formulas.formula import formula
 from teladi_sim.game.ability import Ability
 from teladi_sim.game.check import Check
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.ruleset import Ruleset
+from teladi_sim.inputs.tables import join_key
 from teladi_sim.registry import extension
 
 _TIES = {"fail": "a tie does not succeed", "succeed": "a tie succeeds"}
@@ -66,7 +68,7 @@ def other_readings(rules: Ruleset, name: str | None) -> Iterator[Reading]:
 
 
 def _ties_and_partials(rules: Game, name: str | None) -> Iterator[Reading]:
-    table = rules.check if name is None else rules.checks[name]
+    table = ("check",) if name is None else ("checks", name)
     ties: list[tuple[dict[str, str | float], str]] = [
         ({"ties": value}, words) for value, words in _TIES.items()
     ]
@@ -74,7 +76,7 @@ def _ties_and_partials(rules: Game, name: str | None) -> Iterator[Reading]:
     both = [({**a, **b}, f"{one}, and {other}") for (a, one), (b, other) in product(ties, partials)]
     seen = {rules.every_check[name]}
     for keys, words in [*ties, *partials, *both]:
-        check = table.model_copy(update=keys).check("check", rules.resources, rules.check, "")
-        if check not in seen:
+        variant = varied(rules, {join_key((*table, key)): value for key, value in keys.items()})
+        if variant and (check := variant.every_check[name]) not in seen:
             seen.add(check)
             yield Reading(words, check)

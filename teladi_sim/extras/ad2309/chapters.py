@@ -1,9 +1,5 @@
 """What AD 2309's reports show, in place of the chapters on stats, builds and checks."""
 
-from dataclasses import replace
-
-import pandas as pd
-
 from teladi_sim.documents.calculator import Calculator, Control, Side, Tree
 from teladi_sim.documents.document import (
     Basis,
@@ -28,7 +24,7 @@ from teladi_sim.extras.ad2309.questions.attacks import ad2309_aim
 from teladi_sim.extras.ad2309.questions.characters import ad2309_characters, ad2309_skills
 from teladi_sim.extras.ad2309.questions.duels import ad2309_dodge
 from teladi_sim.extras.ad2309.questions.maneuvers import ad2309_time_frames
-from teladi_sim.extras.ad2309.questions.skill_or_luck import skill_or_luck
+from teladi_sim.extras.ad2309.questions.skill_or_luck import in_this_game, skill_or_luck
 from teladi_sim.extras.ad2309.questions.trial_rolls import trial_rolls
 from teladi_sim.extras.ad2309.ruleset import Ad2309Rules
 from teladi_sim.game.loading import rules_for
@@ -55,12 +51,6 @@ def overview(subject: Subject) -> list[Topic]:
         Topic("How to set difficulties", _difficulties),
         Topic("Does the advice hold?", _advice),
     ]
-
-
-def answers(subject: Subject) -> dict[str, str]:
-    """The verdict measures fun in adventures, and this game has none."""
-    sign = _skill_and_luck(subject).headline
-    return {"fun": f"With no adventure to play, there are only a few signs. {sign}"}
 
 
 def details(subject: Subject) -> list[Topic]:
@@ -118,18 +108,6 @@ def _dodge(subject: Subject) -> Result:
     return subject.ask(ad2309_dodge, *[_rules(subject).scale.average] * 2)
 
 
-def _skill_and_luck(subject: Subject) -> About:
-    """For this game alone. The details set it beside another."""
-    both = subject.ask(skill_or_luck)
-    own = pd.DataFrame(both[both["game"] == both["game"].iloc[-1]]).fillna(0)
-    least, most = (own.iloc[int(end)] for end in (own["skill"].argmin(), own["skill"].argmax()))
-    ends = (f"{units.chance(end['skill'], 0)} ({end['roll']})" for end in (least, most))
-    shares = own.melt("roll", ["skill", "luck"], "cause", "share")
-    chart = replace(both.about.charts[0], data=shares)
-    headline = f"Skill decides from {' to '.join(ends)} of an outcome, and luck the rest."
-    return replace(both.about, headline=headline, charts=(chart,))
-
-
 def _strength(subject: Subject) -> list[Block]:
     characters, dodge = subject.ask(ad2309_characters, trials=0).about, _dodge(subject).about
     return [
@@ -141,7 +119,7 @@ def _strength(subject: Subject) -> list[Block]:
 
 
 def _fun(subject: Subject) -> list[Block]:
-    luck = _skill_and_luck(subject)
+    luck = in_this_game(subject.ask(skill_or_luck))
     signs = {
         "Is it skill or luck?": luck,
         "Is the time frame a real choice?": subject.ask(ad2309_time_frames).about,

@@ -1,4 +1,4 @@
-"""What `compare` watches in AD 2309, and what `tune` turns."""
+"""What `compare` watches in AD 2309, what `tune` turns, and what the verdict says of its fun."""
 
 from dataclasses import replace
 from statistics import fmean
@@ -20,6 +20,7 @@ from teladi_sim.extras.ad2309.questions.given import (
     stress_keys,
     stress_text,
 )
+from teladi_sim.extras.ad2309.questions.skill_or_luck import in_this_game, skill_or_luck
 from teladi_sim.extras.ad2309.ruleset import Ad2309Rules
 from teladi_sim.game.loading import Rules, rules_for
 from teladi_sim.inputs.numbers import Number
@@ -31,6 +32,11 @@ from teladi_sim.results.result import About, Result
 KEYS = tuple(
     key for key in Ad2309Rules.model_fields if key not in ("pools", "skills", *Ruleset.model_fields)
 )
+
+
+def fun(rules: Ad2309Rules) -> str:
+    sign = in_this_game(skill_or_luck(rules=rules)).headline
+    return f"With no adventure to play, there are only a few signs. {sign}"
 
 
 def measures(before: Ad2309Rules, after: Ad2309Rules) -> tuple[dict[str, float], dict[str, float]]:

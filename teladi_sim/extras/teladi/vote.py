@@ -12,6 +12,7 @@ from teladi_sim.dice.rolls import Apply, Array, Roll, combined
 from teladi_sim.estimate.odds import odds
 from teladi_sim.estimate.sampling import DEFAULT_SEED, stream
 from teladi_sim.extras.teladi.ruleset import Vote
+from teladi_sim.formulas.rational import in_common
 from teladi_sim.inputs.errors import InputError
 
 MAX_VOTERS = 200
@@ -26,10 +27,10 @@ def ballot(vote: Vote, in_favour: Sequence[Fraction], against: Sequence[Fraction
     if vote.count == "sum":
         margin = _dice_margin(vote, len(in_favour), len(against))
         return Apply(partial(_winner, sum(against) - sum(in_favour)), (margin,))
-    unit = _common_unit([*in_favour, *against])
+    strengths = _strengths(vote, [*sorted(in_favour), *sorted(against)])
     sides = (
-        combined(np.maximum, [_strength(vote, value, unit) for value in sorted(side)])
-        for side in (in_favour, against)
+        combined(np.maximum, side)
+        for side in (strengths[: len(in_favour)], strengths[len(in_favour) :])
     )
     return Apply(partial(_winner, 0), (Apply(np.subtract, tuple(sides)),))
 
@@ -56,13 +57,10 @@ def _winner(tie: Fraction | int, margin: Array) -> Array:
     return (margin > math.floor(tie)).view(np.int8) - (margin < math.ceil(tie)).view(np.int8)
 
 
-def _common_unit(values: Sequence[Fraction]) -> int:
-    """Counted in parts this small, every strength is a whole number."""
-    return math.lcm(*(value.denominator for value in values))
-
-
-def _strength(vote: Vote, value: Fraction, unit: int) -> Roll:
-    return Apply(partial(_in_units, int(value * unit), unit), (_dice(vote),))
+def _strengths(vote: Vote, values: Sequence[Fraction]) -> list[Roll]:
+    """In parts so small that every one is a whole number."""
+    wholes, unit = in_common(values)
+    return [Apply(partial(_in_units, value, unit), (_dice(vote),)) for value in wholes]
 
 
 def _in_units(value: int, unit: int, dice: Array) -> Array:
@@ -86,8 +84,8 @@ def _swings_by_sum(vote: Vote, values: Sequence[Fraction]) -> Array:
     else:
         joins = np.indices([2] * others).reshape(others, -1).T
     sides = np.insert(2 * joins - 1, 0, 1, axis=1)
-    unit, sizes = _common_unit(values), joins.sum(axis=1) + 1
-    ties = -sides @ [int(value * unit) for value in values]
+    wholes, unit = in_common(values)
+    ties, sizes = -sides @ wholes, joins.sum(axis=1) + 1
     leads = np.ones(len(sides))  # a side with nobody against it wins
     # The dice depend only on the sides' sizes, so one tally serves many splits.
     for size in np.unique(sizes[sizes <= others]).tolist():
@@ -99,8 +97,7 @@ def _swings_by_sum(vote: Vote, values: Sequence[Fraction]) -> Array:
 
 def _swings_by_highest(vote: Vote, values: Sequence[Fraction]) -> Array:
     """A voter counts when nobody is stronger, and everyone as strong happens to be an ally."""
-    unit = _common_unit(values)
-    tallies = [odds(_strength(vote, value, unit)) for value in values]
+    tallies = list(map(odds, _strengths(vote, values)))
     swing = []
     for seat, own in enumerate(tallies):
         chances = own.chances

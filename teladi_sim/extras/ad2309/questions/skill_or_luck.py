@@ -1,6 +1,7 @@
 """How much does skill matter against luck, in each game?"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -141,3 +142,14 @@ def _around(needed: int, dice: Roll, skills: Array) -> Array:
 def _most_even(tasks: Array) -> Array:
     """The row that is passed most nearly half the time."""
     return tasks[nearest(tasks.mean(axis=1), 0.5)[0]]
+
+
+def in_this_game(both: Result) -> About:
+    """What `skill_or_luck` says of AD 2309 alone."""
+    own = pd.DataFrame(both[both["game"] == both["game"].iloc[-1]]).fillna(0)
+    least, most = (own.iloc[int(end)] for end in (own["skill"].argmin(), own["skill"].argmax()))
+    ends = (f"{units.chance(end['skill'], 0)} ({end['roll']})" for end in (least, most))
+    shares = own.melt("roll", ["skill", "luck"], "cause", "share")
+    chart = replace(both.about.charts[0], data=shares)
+    headline = f"Skill decides from {' to '.join(ends)} of an outcome, and luck the rest."
+    return replace(both.about, headline=headline, charts=(chart,))

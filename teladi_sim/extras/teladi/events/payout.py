@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from teladi_sim.adventure.events.event import Event
-from teladi_sim.adventure.money import MAX_CREDITS, Credits, in_common, times
+from teladi_sim.adventure.money import MAX_CREDITS, Credits, packed, times
 from teladi_sim.adventure.parts import CERTAIN, Action, Fixed, Odds, Part, Rolled
 from teladi_sim.adventure.setting import Player, Setting
 from teladi_sim.adventure.states import CREDITS, PAID, States
@@ -22,7 +22,7 @@ from teladi_sim.dice.tally import as_chances
 from teladi_sim.estimate.odds import odds
 from teladi_sim.extras.teladi import vote
 from teladi_sim.extras.teladi.ruleset import Vote
-from teladi_sim.formulas.rational import fraction
+from teladi_sim.formulas.rational import fraction, in_common
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, at
 from teladi_sim.inputs.model import BadKeyError, Chance, Model, Name
@@ -86,8 +86,10 @@ class Payout(Event):
             chances, is_exact = setting.once(_chances, *values)
             decided = Odds(chances, voters, partial(_roll, rules, sides))
         shares, most = zip(*(one.terms for one in self.proposals), _NOTHING, strict=True)
+        parts, whole = in_common(shares)
         transfer = _Transfer(
-            *in_common(shares),
+            packed(parts),
+            whole,
             None if min(most[:-1]) == MAX_CREDITS else np.array(most),
             len(setting.crew),
         )

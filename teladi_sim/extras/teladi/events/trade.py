@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import model_validator
 
 from teladi_sim.adventure.events.event import Event
-from teladi_sim.adventure.money import MAX_CREDITS, at_most, in_common, times
+from teladi_sim.adventure.money import MAX_CREDITS, at_most, packed, times
 from teladi_sim.adventure.parts import CERTAIN, Action, Fixed, Odds, Part, Rolled
 from teladi_sim.adventure.setting import Player, Setting
 from teladi_sim.adventure.states import CREDITS, Column, States, own_account
@@ -18,7 +18,7 @@ from teladi_sim.dice.exact import exact
 from teladi_sim.dice.faces import rolled, shown
 from teladi_sim.dice.rolls import Array
 from teladi_sim.extras.teladi.negotiation import Haggle, Side, haggle, negotiates_twice
-from teladi_sim.formulas.rational import fraction
+from teladi_sim.formulas.rational import fraction, in_common
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import InputError, quoted
 from teladi_sim.inputs.model import BadKeyError, Name, decimal, whole
@@ -208,9 +208,10 @@ def _prices(
     gains = deal.gains if deal else [Fraction(0)]
     prices = [price * (1 + (won if side == "sell" else -won) / 100) for won in gains]
     names = [f"{units.number(float(each))} Cr each" for each in prices]
+    wholes, per = in_common(prices)
     if not deal:
-        return *in_common(prices), names, CERTAIN.chances, True
-    return *in_common(prices), names, deal.chances, exact(deal.roll) is not None
+        return packed(wholes), per, names, CERTAIN.chances, True
+    return packed(wholes), per, names, deal.chances, exact(deal.roll) is not None
 
 
 def _roll(deal: Haggle, stat: str, value: Fraction, rng: np.random.Generator) -> Rolled:
