@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teladi_sim.adventure.index import groups
-from teladi_sim.adventure.money import MAX_CREDITS, packed
+from teladi_sim.adventure.money import MAX_CREDITS, lowest_of, packed
 from teladi_sim.adventure.parts import ANY_CREW, CERTAIN, Action, Apply, Move, Odds, Part, Rolled
 from teladi_sim.adventure.scope import Names
 from teladi_sim.adventure.states import CREDITS, Column, States
@@ -48,7 +48,8 @@ def add(names: Names, states: States, target: str, amounts: Any, member: str | N
         if bounds := names.bounds.get(target):
             states[column] = values.clip(*bounds).astype(bounds[0].dtype, copy=False)
         else:
-            states.hold(column, np.maximum(values, names.resources[target].min, out=values))
+            least = names.resources[target].min
+            states.hold(column, np.maximum(values, least) if lowest_of(values) < least else values)
 
 
 class Effects:

@@ -19,6 +19,8 @@ MAX_WORKERS = 1024
 """Threads of our own. An executor may have many more."""
 MAX_REMOTE_WORKERS = 1_000_000
 
+_CORES = os.cpu_count() or 1
+
 
 class SamplingOptions(TypedDict, total=False):
     """The keywords of every function that simulates."""
@@ -52,7 +54,7 @@ class Sampling:
             seed = as_whole(options.get("seed", DEFAULT_SEED), 0, MAX_SEED)
         with at("workers"):
             most = MAX_WORKERS if options.get("executor") is None else MAX_REMOTE_WORKERS
-            workers = as_whole(options.get("workers", os.cpu_count() or 1), 1, most)
+            workers = as_whole(options.get("workers", _CORES), 1, most)
         return cls(trials, seed, workers, options.get("executor"), options.get("progress"))
 
 

@@ -74,6 +74,9 @@ class Rational:
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, top: Wholes, bottom: Wholes = ONE) -> None:
+        if bottom is ONE and not top.may_reach(_LIMIT):  # as nearly all are
+            self.top, self.bottom = top, bottom
+            return
         if bottom.bound > 2**31:
             top, bottom = _cancelled(top, bottom)
         if bottom.bound >= _LIMIT or top.may_reach(_LIMIT):
@@ -93,10 +96,10 @@ class Rational:
             return numbers
         if type(numbers) is int:
             return Rational(Wholes(numbers))
-        if isinstance(numbers, list | tuple | range):
-            return _of_fractions(np.array(_listed(numbers), dtype=object))
         if getattr(numbers, "ndim", 0):
             return _of_array(np.asarray(numbers))
+        if isinstance(numbers, list | tuple | range):
+            return _of_fractions(np.array(_listed(numbers), dtype=object))
         exact = fraction(numbers)
         bottom = ONE if exact.denominator == 1 else Wholes(int(exact.denominator))
         return Rational(Wholes(int(exact.numerator)), bottom)

@@ -3,9 +3,10 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,7 +24,8 @@ Source: TypeAlias = str | os.PathLike[str]
 _inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
 
 
-def bundled(what: str) -> dict[str, Path]:
+@cache
+def bundled(what: str) -> Mapping[str, Path]:
     """The bundled files of one sort ('ruleset' or 'adventure'), by name."""
     return {path.stem: path for path in sorted((DATA / f"{what}s").glob("*.toml"))}
 

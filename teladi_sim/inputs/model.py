@@ -68,17 +68,17 @@ class Model(BaseModel):
         if not isinstance(table, Mapping):
             return table
         require_distinct(table)
-        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
-        respelled = {}
-        for typed, value in table.items():
-            if cls.model_config["extra"] == "allow" and fold(typed) not in fields:
-                respelled[typed] = value
-                continue
-            with under(typed):
-                key = pick(typed, fields, "key")
-            with under(key):
-                choices = _choices(fields[key].annotation) if value is not None else ()
-                respelled[key] = pick(value, choices, "value") if choices else value
+        choices, respelled = _choices_by_key(cls), {}
+        for key, value in table.items():
+            if key not in choices and (
+                cls.model_config["extra"] != "allow" or fold(key) in choices
+            ):
+                with under(key):
+                    key = pick(key, choices, "key")
+            if choices.get(key) and value is not None:
+                with under(key):
+                    value = pick(value, choices[key], "value")
+            respelled[key] = value
         return respelled
 
     def __eq__(self, other: object) -> bool:
@@ -101,6 +101,11 @@ class Model(BaseModel):
     def as_table(self) -> dict[str, Any]:
         """The model as the plain data of a file."""
         return self.model_dump(by_alias=True, exclude_none=True)
+
+
+@cache
+def _choices_by_key(model: type[Model]) -> dict[str, tuple[str, ...]]:
+    return {one.alias or name: _choices(one.annotation) for name, one in model.model_fields.items()}
 
 
 def _choices(annotation: Any) -> tuple[str, ...]:
