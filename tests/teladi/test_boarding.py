@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import teladi_sim
-from teladi_sim.extras.teladi.boarding import plan
+from teladi_sim.extras.teladi.boarding import Plan
 from teladi_sim.extras.teladi.ruleset import Operation
 from tests import oracle
 from tests.estimates import agrees
@@ -23,7 +23,7 @@ HARD = {"progress": 3, "enemy_hits": 1, "hits": 1, "rounds": 4}
 
 
 def planned(operation, actions):
-    return plan(Operation(difficulty=0, **operation), [float(p) for p in actions])
+    return Plan(Operation(difficulty=0, **operation), [float(p) for p in actions])
 
 
 @given(OPERATIONS, st.lists(SIXTHS, min_size=1, max_size=3))
@@ -51,9 +51,16 @@ def test_a_party_that_cannot_win_defends():
     assert planned(operation, [0.5]).chances().tolist() == [0, 0.75, 0.25]
 
 
-def test_tactics_name_their_defenders():
-    tactics = planned(HARD, [0.5, 0.9, 0.1]).tactics
-    assert [t.defenders for t in tactics] == [(), (2,), (1,), (0, 2), (0, 1), (0, 1, 2)]
+def test_with_real_dice_the_party_is_told_who_defends():
+    """One sure success must block each hit, until the other's second success can win."""
+    operation, told = {"progress": 2, "enemy_hits": 1, "hits": 0, "rounds": 3}, []
+
+    def roll(number, defenders):
+        told.append((number, set(defenders)))
+        return (number > 0) + (1 not in defenders), 1 in defenders
+
+    assert planned(operation, [0.5, 1]).rolled(roll) == 0
+    assert told == [(0, {1}), (1, {1}), (2, set())]
 
 
 def test_a_marine_acts_twice_and_a_partial_does_nothing():

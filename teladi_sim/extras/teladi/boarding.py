@@ -7,14 +7,13 @@ its weakest or its strongest defend as gives the best chance of winning. Between
 prefers to last.
 """
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
-from typing import Any, TypeAlias
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 
+from teladi_sim.adventure.rounds import Round, played_out
 from teladi_sim.dice.rolls import Array
 from teladi_sim.dice.tally import as_chances
 from teladi_sim.extras.teladi.ruleset import Operation, TeladiRules
@@ -26,8 +25,9 @@ from teladi_sim.inputs.errors import InputError
 
 MAX_ACTIONS = 60
 OUTCOMES = ("won", "beaten back", "out of time")
+WON, BEATEN, OUT_OF_TIME = range(3)
 
-_WORTH_OF_LASTING = 1e-9  # beside a win's 1, so that it only breaks ties
+_WORTHS = np.array([1, 0, 1e-9])  # lasting only breaks ties
 
 
 def round_of_actions(
@@ -51,82 +51,60 @@ def round_of_actions(
     ]
 
 
-def action_chances(
-    rules: TeladiRules, party: Sequence[Character], difficulty: Fraction | float, **setting: Any
-) -> list[float]:
-    """The chance that action of a round ends in an outcome that counts as a success."""
-    made = (one for _, one in round_of_actions(rules, party, **setting))
-    return [float(one.check.graded(one.chances(difficulty))[SUCCESS]) for one in made]
+def success_chance(made: Attempt, difficulty: Fraction | float) -> float:
+    """That an action ends in an outcome that counts as a success."""
+    return float(made.check.graded(made.chances(difficulty))[SUCCESS])
 
 
-@dataclass(frozen=True)
-class Tactic:
-    """One way to divide a round's actions: the chance of each number of successes on each side."""
-
-    defenders: tuple[int, ...]
-    """Indexes into the party's actions. The rest attack."""
-    attack: Array
-    defence: Array
-
-    @property
-    def chances(self) -> Array:
-        """Of each pair of (attacks landed, hits cancelled), row by row."""
-        return np.outer(self.attack, self.defence).ravel()
-
-
-Split: TypeAlias = Callable[[Array, Tactic], Array]
-"""Shares each weight among a tactic's pairs of successes: by their chances, or by a draw."""
-
-
-@dataclass(frozen=True)
 class Plan:
-    """A party's best play in one operation."""
+    """A party's best play in one operation, where the tracks are its progress and its hits.
 
-    operation: Operation
-    tactics: list[Tactic]
-    choice: Array
-    """The tactic to use, by round, progress and hits taken."""
+    `actions` has each one's chance of success.
+    """
 
-    def fight(self, weight: float, split: Split) -> Array:
-        """How `weight` ends up among `OUTCOMES`."""
-        operation = self.operation
-        state = np.zeros((operation.progress + 1, operation.hits + 2))
-        state[0, 0] = weight
-        for choice in self.choice:
-            going = state[:-1, :-1].copy()
-            state[:-1, :-1] = 0
-            for number in np.unique(choice[going > 0]):
-                tactic = self.tactics[number]
-                progress, hits = np.nonzero((choice == number) & (going > 0))
-                pairs = (-1, tactic.attack.size, tactic.defence.size)
-                shares = split(going[progress, hits], tactic).reshape(pairs)
-                advanced, hurt = _after_round(operation, tactic)
-                np.add.at(state, (advanced[progress, :, None], hurt[hits, None, :]), shares)
-        return np.array([state[-1].sum(), state[:-1, -1].sum(), state[:-1, :-1].sum()])
+    def __init__(self, operation: Operation, actions: Sequence[float]) -> None:
+        self.operation = operation
+        progress, hits = np.indices((operation.progress + 1, operation.hits + 2))
+        self._outcomes = np.select(
+            [progress == operation.progress, hits > operation.hits], [WON, BEATEN], OUT_OF_TIME
+        )
+        tactics, attacks, hurts = _tactics(actions), [], []
+        for defenders in tactics:
+            attacks.append(_successes(p for n, p in enumerate(actions) if n not in defenders))
+            blocked = _successes(actions[n] for n in defenders)
+            hurts.append(np.bincount(self._landed(np.arange(len(blocked))), blocked))
+        fight = Round(self._outcomes != OUT_OF_TIME)
+        fight.choose(points := fight.fill(attacks, hurts))
+        self._defenders = dict(zip(points.tolist(), tactics, strict=True))
+        self._play = fight.best_play(_WORTHS[self._outcomes], operation.rounds)
 
     def chances(self) -> Array:
-        weights = self.fight(1.0, lambda weights, tactic: np.outer(weights, tactic.chances))
-        return as_chances(weights)
+        """Of each of `OUTCOMES`."""
+        return as_chances(self._by_outcome(self._play.chances()))
 
     def simulate(self, trials: int, rng: np.random.Generator) -> Array:
-        return self.fight(
-            trials, lambda runs, tactic: rng.multinomial(runs.astype(np.int64), tactic.chances)
-        )
+        return self._by_outcome(self._play.counts(trials, rng))
 
+    def rolled(self, roll: Callable[[int, Collection[int]], Sequence[int]]) -> int:
+        """One of `OUTCOMES`, with real dice.
 
-def plan(operation: Operation, actions: Sequence[float]) -> Plan:
-    """Work back from the last round to find the best tactic in every state."""
-    tactics = _tactics(actions)
-    winning = np.zeros((operation.progress + 1, operation.hits + 2))
-    winning[-1] = 1
-    winning[:-1, :-1] = _WORTH_OF_LASTING
-    choice = np.zeros((operation.rounds, operation.progress, operation.hits + 1), int)
-    for round_ in reversed(range(operation.rounds)):
-        prospects = np.array([_prospect(operation, tactic, winning) for tactic in tactics])
-        winning[:-1, :-1] = best = prospects.max(axis=0)
-        # On a tie, give or take rounding, the fewest defend.
-        choice[round_] = (prospects >= best * (1 - 1e-14)).argmax(axis=0)
-    return Plan(operation, tactics, choice)
+        `roll` is given a round's number and who defends, and gives each side's successes.
+        """
+
+        def play(number: int, run: Array) -> Array:
+            attacks, blocked = roll(number, self._defenders[self._play.opening(number, *run[0])])
+            return np.minimum(np.add(run, [attacks, self._landed(blocked)]), ends)
+
+        ends = np.subtract(self._outcomes.shape, 1)
+        rounds = (partial(play, number) for number in range(self.operation.rounds))
+        (run,) = played_out(np.zeros((1, 2), int), rounds, lambda run: (run == ends).any(axis=1))
+        return int(self._outcomes[tuple(run)])
+
+    def _landed(self, blocked: Array | int) -> Array:
+        return np.maximum(self.operation.enemy_hits - blocked, 0)
+
+    def _by_outcome(self, weights: Array) -> Array:
+        return np.bincount(self._outcomes.ravel(), weights.ravel(), len(OUTCOMES))
 
 
 def operation_chances(operation: Operation, actions: Sequence[float]) -> Array:
@@ -136,35 +114,18 @@ def operation_chances(operation: Operation, actions: Sequence[float]) -> Array:
 
 @lru_cache(maxsize=4096)
 def _chances(operation: Operation, actions: tuple[float, ...]) -> Array:
-    return plan(operation, actions).chances()
+    return Plan(operation, actions).chances()
 
 
-def _tactics(actions: Sequence[float]) -> list[Tactic]:
-    """Each number of defenders, taken from the weakest or from the strongest."""
+def _tactics(actions: Sequence[float]) -> list[frozenset[int]]:
+    """Who defends: each number of the weakest or of the strongest, the fewest first."""
     weakest_first = sorted(range(len(actions)), key=actions.__getitem__)
-    tactics: dict[tuple[float, ...], Tactic] = {}
+    tactics: dict[tuple[float, ...], frozenset[int]] = {}
     for count in range(len(actions) + 1):
-        for order in (weakest_first, weakest_first[::-1]):
-            defence = tuple(sorted(actions[index] for index in order[:count]))
-            if defence not in tactics:
-                attack = [actions[index] for index in order[count:]]
-                defenders = tuple(sorted(order[:count]))
-                tactics[defence] = Tactic(defenders, _successes(attack), _successes(defence))
+        for defenders in (weakest_first[:count], weakest_first[::-1][:count]):
+            tactics.setdefault(tuple(sorted(actions[n] for n in defenders)), frozenset(defenders))
     return list(tactics.values())
 
 
-def _successes(actions: Sequence[float]) -> Array:
+def _successes(actions: Iterable[float]) -> Array:
     return reduce(np.convolve, ([1 - p, p] for p in actions), np.ones(1))
-
-
-def _after_round(operation: Operation, tactic: Tactic) -> tuple[Array, Array]:
-    """Progress by (progress before, attacks landed), and hits by (hits before, hits cancelled)."""
-    progress = np.arange(operation.progress)[:, None] + np.arange(tactic.attack.size)
-    landed = np.maximum(operation.enemy_hits - np.arange(tactic.defence.size), 0)
-    hits = np.arange(operation.hits + 1)[:, None] + landed
-    return np.minimum(progress, operation.progress), np.minimum(hits, operation.hits + 1)
-
-
-def _prospect(operation: Operation, tactic: Tactic, winning: Array) -> Array:
-    advanced, hurt = _after_round(operation, tactic)
-    return (tactic.attack @ winning[advanced])[:, hurt] @ tactic.defence

@@ -1,6 +1,6 @@
 """Boarding operations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -18,12 +18,11 @@ from teladi_sim.adventure.setting import Setting
 from teladi_sim.adventure.situations import Situation, Situations
 from teladi_sim.adventure.states import States
 from teladi_sim.dice.faces import shown
-from teladi_sim.dice.rolls import Array
 from teladi_sim.extras.teladi import boarding
 from teladi_sim.extras.teladi.ruleset import Operation
 from teladi_sim.formulas.formula import Formula
 from teladi_sim.game.attempt import Aid, Attempt, aids
-from teladi_sim.game.check import SUCCESS, Check
+from teladi_sim.game.check import Check
 from teladi_sim.inputs.errors import at
 from teladi_sim.inputs.model import Name, validate, whole
 from teladi_sim.inputs.names import fold, listed, require_distinct
@@ -128,11 +127,7 @@ class _Fight(Part):
                 scopes=scopes,
             )
         deeds = (
-            _Deed(
-                float(self.check.graded(made.chances(situation.difficulty))[SUCCESS]),
-                self._names[n],
-                made,
-            )
+            _Deed(boarding.success_chance(made, situation.difficulty), self._names[n], made)
             for n, made in actions
         )
         return sorted(deeds, key=lambda deed: deed.chance)
@@ -150,22 +145,19 @@ def _roll(
     opening = f"Each action is a {stat} check ({listed(values)}){against}."
     rounds: list[str] = []
 
-    def one_round(_: Array, tactic: boarding.Tactic) -> Array:
+    def one_round(before: int, defenders: Collection[int]) -> list[int]:
         successes, told = [0, 0], []
         for action, deed in enumerate(deeds):
             check, value, tries = deed.made
             outcome, faces = check.rolled(value, difficulty, tries, rng)[:2]
-            defends = action in tactic.defenders
+            defends = action in defenders
             successes[defends] += check.outcomes[outcome].counts_as == "success"
             told.append(f"{deed.name} {'defends' if defends else 'attacks'} ({shown(faces)})")
         rounds.append(
-            f"Round {len(rounds) + 1}: {', '.join(told)}; "
+            f"Round {before + 1}: {', '.join(told)}; "
             f"{successes[0]} progress, {successes[1]} blocked."
         )
-        happened = np.zeros((tactic.attack.size, tactic.defence.size))
-        happened[tuple(successes)] = 1
-        return happened
+        return successes
 
-    plan = boarding.plan(operation, [deed.chance for deed in deeds])
-    outcome = int(plan.fight(1, one_round).argmax())
+    outcome = boarding.Plan(operation, [deed.chance for deed in deeds]).rolled(one_round)
     return Rolled(outcome, story=" ".join([opening, *rounds]))

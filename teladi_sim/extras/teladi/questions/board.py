@@ -7,7 +7,7 @@ from teladi_sim.balance.outcomes import outcome_result
 from teladi_sim.estimate.chunks import Job, run_chunks
 from teladi_sim.estimate.intervals import chance_columns
 from teladi_sim.estimate.sampling import MAX_TRIALS, Sampling, SamplingOptions
-from teladi_sim.extras.teladi.boarding import OUTCOMES, action_chances, plan, round_of_actions
+from teladi_sim.extras.teladi.boarding import OUTCOMES, Plan, round_of_actions, success_chance
 from teladi_sim.extras.teladi.ruleset import Operation, TeladiRules
 from teladi_sim.game.loading import Rules, rules_for
 from teladi_sim.inputs.errors import InputError
@@ -46,11 +46,11 @@ def board(
     }
     changes = {key: value for key, value in given.items() if value is not None}
     operation = validate(Operation, usual.as_table() | changes)
-    best_play = plan(operation, action_chances(rules, party, operation.difficulty))
+    made = [one for _, one in round_of_actions(rules, party)]
+    best_play = Plan(operation, [success_chance(one, operation.difficulty) for one in made])
     run = Sampling.of(sampling)
     chunks = run_chunks([Job("board", best_play.simulate, MAX_TRIALS)], run, "operations")
-    made = {one for _, one in round_of_actions(rules, party)}
-    is_exact = all(one.check.is_exact(one.value, operation.difficulty) for one in made)
+    is_exact = all(one.check.is_exact(one.value, operation.difficulty) for one in set(made))
     estimates = chance_columns(
         best_play.chances() if is_exact else None,
         next((counts for _, counts in chunks), None),
