@@ -11,6 +11,7 @@ import numpy as np
 from teladi_sim.balance.strength.measure import Measure
 from teladi_sim.balance.strength.search.roster import UNIT, Crew, modifier_rows, whole
 from teladi_sim.balance.strength.search.score import ANY_CREW
+from teladi_sim.balance.strength.search.search import log_odds
 from teladi_sim.balance.strength.standings import Standing, excesses
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.progress import progress_bar
@@ -210,8 +211,7 @@ class _Forecast:
                 for builds in self.builds
             ]
         )
-        wins = np.array([search.played[crew] for crew in self.crews]).clip(1e-9, 1 - 1e-9)
-        self.odds = np.log(wins / (1 - wins))
+        self.odds = log_odds([search.played[crew] for crew in self.crews])
         self.scores = [search.score.of(crew) for crew in self.crews]
         self.kinds = np.array([kind for kind, _ in options])
 

@@ -93,7 +93,7 @@ class Plan:
 
         def play(number: int, run: Array) -> Array:
             attacks, blocked = roll(number, self._defenders[self._play.opening(number, *run[0])])
-            return np.minimum(np.add(run, [attacks, self._landed(blocked)]), ends)
+            return np.minimum(run + np.array([attacks, self._landed(blocked)]), ends)
 
         ends = np.subtract(self._outcomes.shape, 1)
         rounds = (partial(play, number) for number in range(self.operation.rounds))

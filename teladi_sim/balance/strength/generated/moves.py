@@ -1,19 +1,21 @@
 """What one crew can do in the generated adventure, in a game with resources or limited abilities.
 
-Most stats, difficulties and members come to the same few decisions, so each is listed only once.
+An event is a demand, whoever it falls on, and a difficulty. The crew picks what to spend on it,
+and once it has seen the result, whether to reroll.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product, repeat
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from itertools import product
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from teladi_sim.balance.strength.generated.stock import Stock, distinct
+from teladi_sim.adventure.index import distinct
+from teladi_sim.adventure.rounds import CLOSED
+from teladi_sim.balance.strength.generated.stock import Change, Listing, shared_stock
 from teladi_sim.balance.strength.search.check_demand import CheckDemand, Odds
 from teladi_sim.balance.strength.search.demands import Demand
 from teladi_sim.balance.strength.search.roster import Crew
@@ -21,221 +23,207 @@ from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import Scope
 from teladi_sim.game.attempt import Aid, Attempt, owners_scope
 from teladi_sim.game.check import Check, Outcome
-from teladi_sim.game.resources import CREDITS
 from teladi_sim.inputs.errors import at
-
-T = TypeVar("T", bound=Hashable)
 
 Amounts: TypeAlias = tuple[tuple[float, tuple[tuple[str, int], ...]], ...]
 """Each thing that an outcome's effect may come to, after its chance."""
 _NO_EFFECT: Amounts = ((1, ()),)
 
 
-class Listing(dict[T, int], Generic[T]):
-    """Numbers things as they are first looked up."""
-
-    def __missing__(self, key: T) -> int:
-        return self.setdefault(key, len(self))
-
-
-class Result(NamedTuple):
-    """What the crew sees of a roll."""
-
-    worth: float
-    effects: tuple[tuple[float, int], ...]
-    """Changes, each after its chance."""
+class Tables(NamedTuple):
+    tries: Array
+    """Rolls, by event, what is spent before, and try: the first, and then each reroll."""
+    rolls: Array
+    """Chances, by roll and result. A result is what the crew sees, and the best come first."""
+    worths: Array
+    """By result."""
+    effects: Array
+    """Chances, by result and change."""
 
 
-class Try(NamedTuple):
-    payment: int
-    roll: int
+class _Falls(NamedTuple):
+    """How one member's roll can go."""
 
-
-class Move(NamedTuple):
-    """One way to meet an event, and the rerolls that it leaves open."""
-
-    first: Try
-    rerolls: tuple[Try, ...] = ()
+    results: tuple[tuple[float, Amounts], ...]
+    """Each is a worth and an effect."""
+    chances: Array
+    """By difficulty and result."""
 
 
 class Moves:
+    """Abilities and effects may read the state. An event is listed once for each view of it."""
+
     def __init__(self, demands: Sequence[Demand], crew: Crew) -> None:
         self.demands, self.crew = demands, crew
-        roster = demands[0].roster
+        self.roster = roster = demands[0].roster
         owned = [Aid(n, one) for n, m in enumerate(crew) for one in roster.abilities[m.build]]
-        self._characters = [roster.character(member) for member in crew]
-        bearing = [[aid for aid in owned if one.bears(aid.ability)] for one in demands]
-        self._limited = [
-            [aid for aid in aids if aid.ability.is_decision and demand.is_a_check]
-            for demand, aids in zip(demands, bearing, strict=True)
-        ]
-        limited = [aid for aid in owned if any(aid in aids for aids in self._limited)]
-        self.stock = Stock(roster.rules, len(crew), limited)
-        self._payments = {id(aid): self.stock.payment(aid) for aid in limited}
-        self.payments: Listing[tuple[int, ...]] = Listing({self.stock.change((), 0): 0})
-        self.changes: Listing[tuple[int, ...]] = Listing(self.payments)
-        self.results: Listing[Result] = Listing()
-        self.rolls: Listing[tuple[tuple[float, int], ...]] = Listing()
-        """Results, each after its chance."""
-        self.moves: Listing[Move] = Listing()
-        self.decisions: Listing[tuple[int, ...]] = Listing()
-        """The moves to choose from. The first spends nothing."""
-        self._weights: dict[Hashable, dict[int, float]] = {}
-        self._rolls: dict[Hashable, list[int]] = {}
-        self._numbered: dict[Hashable, int] = {}
-        checks = roster.rules.every_check.values()
-        read = frozenset().union(*map(_read_by_effects, checks)) & self.stock.columns.keys()
-        self._read_by_effects = sorted({c for name in read for c in self.stock.columns[name]})
-        held = self.stock.columns
-        self._reading = [[a for a in aids if a.ability.reads & held.keys()] for aids in bearing]
-        seen = (
-            held[name][aid.owner]
-            for aids in self._reading
-            for aid in aids
-            for name in aid.ability.reads & held.keys()
+        checks = [demand for demand in demands if demand.is_a_check]
+        limited = tuple(
+            aid
+            for aid in owned
+            if aid.ability.is_decision and any(one.bears(aid.ability) for one in checks)
         )
-        self._read = sorted({*held[CREDITS], *self._read_by_effects, *seen})
-        self._rows: dict[Hashable, Array] = {}
-        self.has_decisions = bool(limited)
+        self._boosts = [(), *((aid,) for aid in limited if not aid.ability.reroll)]
+        self._rerolls = [aid for aid in limited if aid.ability.reroll]
+        self.stock = shared_stock(roster.rules, len(crew), limited)
+        held = self.stock.columns
+        read = frozenset().union(*map(_read_by_effects, roster.rules.every_check.values()))
+        self._read_by_effects = sorted({c for name in read & held.keys() for c in held[name]})
+        self._reading = [aid for aid in owned if aid.ability.reads & held.keys()]
 
-    def weights(self, states: Array) -> tuple[Array, Array]:
-        """How likely each decision is to come next: distinct rows, and which is each state's."""
-        some, which = distinct(states[:, self._read])
-        views = [self._view(number, states[some]) for number in range(len(self.demands))]
-        firsts, alike = distinct(np.hstack(views))
-        rows = [self._row([view[n].tobytes() for view in views], states[some[n]]) for n in firsts]
-        table = np.zeros((len(rows), len(self.decisions)))
-        for whole, row in zip(table, rows, strict=True):
-            whole[: len(row)] = row
-        return table, alike[which]
+        weights = [one.weight * self._shares(one) for one in demands]
+        self.weights = np.concatenate(weights)
+        """How likely each event is."""
+        self.demand_of = np.repeat(range(len(demands)), list(map(len, weights)))
+        """By event."""
+        self.changes: Listing[Change] = Listing({self.stock.change((), 0): 0})
+        self._results: Listing[tuple[float, tuple[tuple[float, int], ...]]] = Listing()
+        self._tries: list[Array] = []
+        self._rolls: list[tuple[Array, list[int]]] = []
+        self._offsets: dict[Hashable, int] = {}
+        self._numbered: dict[Hashable, Array] = {}
 
-    def _row(self, views: list[bytes], state: Array) -> Array:
-        if (key := tuple(views)) not in self._rows:
-            parts = [self._decisions(number, view, state) for number, view in enumerate(views)]
-            decisions = [decision for part in parts for decision in part]
-            self._rows[key] = np.bincount(decisions, [n for part in parts for n in part.values()])
-        return self._rows[key]
+    def offsets(self, states: Array) -> Array:
+        """By state and demand, what to add to an event's number for its row of `Tables.tries`.
 
-    def _view(self, number: int, states: Array) -> Array:
-        """All that a demand makes of each state, so that states which are alike to it share."""
+        There is just one row if nothing reads the state.
+        """
+        states = states if self._reading or self._read_by_effects else states[:1]
+        return np.column_stack([self._offsets_of(n, states) for n in range(len(self.demands))])
+
+    def tables(self) -> Tables:
+        """For the states that `offsets` has been asked about."""
+        worths = np.array([worth for worth, _ in self._results])
+        effects = np.zeros((len(worths), len(self.changes)))
+        for row, (_, changes) in zip(effects, self._results, strict=True):
+            for chance, change in changes:
+                row[change] += chance
+        order = np.argsort(-worths, kind="stable")
+        placed = np.eye(len(order))[:, order]
+        rolls = np.concatenate([chances @ placed[results] for chances, results in self._rolls])
+        return Tables(np.concatenate(self._tries), rolls, worths[order], effects[order])
+
+    def _shares(self, demand: Demand) -> Array:
+        if not (isinstance(demand, CheckDemand) and demand.is_a_check):
+            return np.ones(1)
+        return np.outer([chance for chance, _ in demand.falls_on(self.crew)], demand.spread).ravel()
+
+    def _offsets_of(self, number: int, states: Array) -> Array:
+        views, offsets = self._views(self.demands[number], states), []
+        some, alike = distinct(list(views.view(np.int64).T))
+        for row in some.tolist():
+            if (key := (number, views[row].tobytes())) not in self._offsets:
+                first = int(self.demand_of.searchsorted(number))
+                self._offsets[key] = sum(map(len, self._tries)) - first
+                self._tries.append(self._tries_of(self.demands[number], states[row].tolist()))
+            offsets.append(self._offsets[key])
+        return np.take(offsets, alike)
+
+    def _views(self, demand: Demand, states: Array) -> Array:
+        """All that a demand makes of each state."""
         columns = [np.zeros(len(states)), *states.T[self._read_by_effects]]
-        for owner, ability in self._reading[number]:
-            supplies = self.stock.supplies(states.T, owner)
-            scope = owners_scope(self._characters[owner], self.demands[number].stat, supplies)
-            applies, bonus, tries = ability.boost(scope)
-            columns += [applies, bonus.as_float(), tries]
+        for aid in self._reading:
+            if demand.bears(aid.ability):
+                applies, bonus, tries = aid.ability.boost(self._scope(demand, aid, states.T))
+                columns += [applies, bonus.as_float(), tries]
         return np.stack(np.broadcast_arrays(*columns), axis=1)
 
-    def _decisions(self, number: int, view: bytes, state: Array) -> dict[int, float]:
-        if (number, view) not in self._weights:
-            weights: dict[int, float] = defaultdict(float)
-            for chance, moves in self._choices(number, state.tolist()):
-                decision = tuple(dict.fromkeys(self.moves[move] for move in moves))
-                weights[self.decisions[decision]] += self.demands[number].weight * chance
-            self._weights[number, view] = weights
-        return self._weights[number, view]
+    def _scope(self, demand: Demand, aid: Aid, states: Any) -> Scope:
+        owner = self.roster.character(self.crew[aid.owner])
+        return owners_scope(owner, demand.stat, self.stock.supplies(states, aid.owner))
 
-    def _choices(self, number: int, state: list[int]) -> Iterator[tuple[float, list[Move]]]:
-        demand, crew = self.demands[number], self.crew
-        supplies = [self.stock.supplies(state, seat) for seat in range(len(crew))]
+    def _tries_of(self, demand: Demand, state: list[int]) -> Array:
+        seats, shape = range(len(self.crew)), (len(self._boosts), 1 + len(self._rerolls))
+        supplies = [self.stock.supplies(state, seat) for seat in seats]
         if not (isinstance(demand, CheckDemand) and demand.is_a_check):
-            chances = demand.chances(crew, None, supplies)[0].tolist()
-            falls = zip(chances, demand.worths.tolist(), repeat(_NO_EFFECT))
-            yield 1, [Move(Try(0, self._roll(tuple(falls), 0)))]
-            return
+            results = tuple((worth, _NO_EFFECT) for worth in demand.worths.tolist())
+            falls = _Falls(results, demand.chances(self.crew, None, supplies))
+            tries = np.full((1, *shape), CLOSED)
+            tries[:, 0, 0] = self._number(falls, 0)
+            return tries
 
         def is_open(aid: Aid) -> bool:
-            scope = owners_scope(self._characters[aid.owner], demand.stat, supplies[aid.owner])
-            return bool(aid.ability.boost(scope).applies)
+            ability = aid.ability
+            return demand.bears(ability) and (
+                not ability.when or bool(ability.boost(self._scope(demand, aid, state)).applies)
+            )
 
-        aids = [aid for aid in self._limited[number] if not aid.ability.when or is_open(aid)]
-        rerolls = [aid for aid in aids if aid.ability.reroll]
-        options = [
-            self._by_roller(demand, state, supplies, spent, rerolls)
-            for spent in [(), *((aid,) for aid in aids if not aid.ability.reroll)]
-        ]
-        for chance, group in demand.falls_on(crew):
-            helped = ([option[seat] for seat in group if seat in option] for option in options)
-            open_options = list(filter(None, helped))
-            for place, share in enumerate(demand.among.chances):
-                best = (max(rollers, key=lambda one: one[0][place]) for rollers in open_options)
-                yield chance * share, [moves[place] for _, moves in best]
+        def roll(seat: int, spent: tuple[Aid, ...], paid: list[int]) -> tuple[Array, Array]:
+            odds = demand.odds_of(seat, self.crew, supplies, spent)
+            return odds.table[0, 0], self._rolls_of(demand, odds, seat, state, paid)
 
-    def _by_roller(
-        self,
-        demand: CheckDemand,
-        state: list[int],
-        supplies: list[dict[str, Any]],
-        spent: tuple[Aid, ...],
-        rerolls: list[Aid],
-    ) -> dict[int, tuple[list[float], list[Move]]]:
-        """For each member who could roll: by difficulty, their rank and their move."""
-        odds = demand.odds(self.crew, None, supplies, *spent)
-        paid = [self._payments[id(aid)] for aid in spent]
-        found = {}
-        for seat in (n for n in range(len(self.crew)) if all(aid.helps(n) for aid in spent)):
-            rolls = self._rolls_of(demand, odds[seat], seat, state, paid)
-            tries = [[Try(self.payments[paid[0]] if paid else 0, roll) for roll in rolls]]
-            for aid in (aid for aid in rerolls if aid.helps(seat)):
-                payment, again, ability = self._payments[id(aid)], rolls, aid.ability
-                if ability.bonus or ability.tries or ability.dice or self._read_by_effects:
-                    second = demand.odds(self.crew, None, supplies, aid, *spent)[seat]
-                    again = self._rolls_of(demand, second, seat, state, [payment, *paid])
-                tries.append([Try(self.payments[payment], roll) for roll in again])
-            moves = [Move(first, tuple(rest)) for first, *rest in zip(*tries, strict=True)]
-            found[seat] = odds[seat].table[0, 0].tolist(), moves
-        return found
+        rerolls = [(n, aid) for n, aid in enumerate(self._rerolls) if is_open(aid)]
+        ranks = np.full((len(seats), len(demand.spread), shape[0]), -1.0)
+        tries = np.full((len(seats), len(demand.spread), *shape), CLOSED)
+        for option, spent in enumerate(self._boosts):
+            paid = [self.stock.boosts[option]]
+            for seat in seats if all(map(is_open, spent)) else ():
+                if all(aid.helps(seat) for aid in spent):
+                    ranks[seat, :, option], first = roll(seat, spent, paid)
+                    tries[seat, :, option, 0] = first
+                    for n, aid in (pair for pair in rerolls if pair[1].helps(seat)):
+                        is_alike = _only_rerolls(aid) and not self._read_by_effects
+                        tries[seat, :, option, 1 + n] = (
+                            first
+                            if is_alike
+                            else roll(seat, (aid, *spent), [self.stock.rerolls[n], *paid])[1]
+                        )
+        groups = [group for _, group in demand.falls_on(self.crew)]
+        rollers = np.array([np.take(group, ranks[group].argmax(axis=0)) for group in groups])
+        return tries[rollers, *np.indices(ranks.shape[1:])].reshape(-1, *shape)
 
     def _rolls_of(
-        self,
-        demand: CheckDemand,
-        odds: Odds,
-        seat: int,
-        state: list[int],
-        paid: list[tuple[int, ...]],
-    ) -> list[int]:
+        self, demand: CheckDemand, odds: Odds, seat: int, state: list[int], paid: list[int]
+    ) -> Array:
         """By difficulty. Effects read the resources once costs are paid."""
-        left = self.stock.start
-        if read := self._read_by_effects:
-            left = left.copy()
-            left[read] = self.stock.moved(np.array(state), np.sum(paid, axis=0, dtype=int))[read]
-        roller = seat if any(outcome.effect for outcome in demand.check.outcomes) else 0
-        if (key := (id(odds), roller, left.tobytes())) not in self._rolls:
-            # Crews of one search share most of their odds, so the demand keeps these.
-            if (shared := (id(odds), *left[read].tolist())) not in demand.falls:
-                worths = demand.worths.tolist()
-                demand.falls[shared] = [
-                    tuple((round(n, 14), worths[outcome], amounts) for n, outcome, amounts in falls)
-                    for falls in _falls(demand, odds, self.stock.scope(left.tolist()))
-                ]
-            self._rolls[key] = [self._roll(falls, roller) for falls in demand.falls[shared]]
-        return self._rolls[key]
+        stock, read, left = self.stock, self._read_by_effects, self.stock.start.tolist()
+        if read:
+            left = stock.moved(np.array(state), stock.payments[paid].sum(axis=0)).tolist()
+        # Crews of one search share most of their odds, so the demand keeps these.
+        if (key := (id(odds), *(left[column] for column in read))) not in demand.falls:
+            demand.falls[key] = _falls(demand, odds, stock.scope(left))
+        falls = demand.falls[key]
+        roller = seat if any(amounts is not _NO_EFFECT for _, amounts in falls.results) else 0
+        if (id(falls), roller) not in self._numbered:
+            self._numbered[id(falls), roller] = self._number(falls, roller)
+        return self._numbered[id(falls), roller]
 
-    def _roll(self, falls: tuple[tuple[float, float, Amounts], ...], seat: int) -> int:
-        """`falls` has a chance, a worth and an effect for each."""
-        if (known := self._numbered.get((falls, seat))) is None:
-            chances: dict[int, float] = defaultdict(float)
-            for chance, worth, amounts in (fall for fall in falls if fall[0]):
-                effects = ((n, self.changes[self.stock.change(one, seat)]) for n, one in amounts)
-                chances[self.results[Result(worth, tuple(effects))]] += chance
-            known = self.rolls[tuple((chance, result) for result, chance in chances.items())]
-            self._numbered[falls, seat] = known
-        return known
+    def _number(self, falls: _Falls, seat: int) -> Array:
+        results = []
+        for worth, amounts in falls.results:
+            effects = ((n, self.changes[self.stock.change(one, seat)]) for n, one in amounts)
+            results.append(self._results[worth, tuple(effects)])
+        first = sum(len(chances) for chances, _ in self._rolls)
+        self._rolls.append((falls.chances, results))
+        return first + np.arange(len(falls.chances))
 
 
-def _falls(
-    demand: CheckDemand, odds: Odds, scope: Scope
-) -> Iterator[list[tuple[float, int, Amounts]]]:
-    """By difficulty, each way that the check can go: its chance, its outcome and its effect."""
-    check = demand.check
+def _only_rerolls(aid: Aid) -> bool:
+    return not (aid.ability.bonus or aid.ability.tries or aid.ability.dice)
+
+
+def _falls(demand: CheckDemand, odds: Odds, scope: Scope) -> _Falls:
+    check, made, values = demand.check, odds.attempts[0], demand.among.values
+    ways: Iterable[Iterable[tuple[float, int, Amounts]]]
     if not _read_by_effects(check) & {*check.readable}:
-        amounts = [_amounts(check, outcome, scope) for outcome in check.outcomes]
-        for chances in odds.table[1:, 0].T.tolist():
-            yield list(zip(chances, range(len(amounts)), amounts, strict=True))
+        effects = [_amounts(check, outcome, scope) for outcome in check.outcomes]
+        rows = odds.table[1:, 0].T.tolist()
+        ways = (zip(chances, range(len(effects)), effects, strict=True) for chances in rows)
     elif _read_by_effects(check) & scope.keys():
-        yield from (_told_apart(odds.attempts[0], one, scope) for one in demand.among.values)
+        ways = (_told_apart(made, one, scope) for one in values)
     else:
-        yield from (_told_apart_by_dice_alone(odds.attempts[0], one) for one in demand.among.values)
+        ways = (_told_apart_by_dice_alone(made, one) for one in values)
+    results: Listing[tuple[float, Amounts]] = Listing()
+    found = [
+        (row, results[demand.worths[outcome].item(), amounts], chance)
+        for row, some in enumerate(ways)
+        for chance, outcome, amounts in some
+        if chance
+    ]
+    table = np.zeros((len(values), len(results)))
+    for row, result, chance in found:
+        table[row, result] += chance
+    return _Falls(tuple(results), table.round(14))  # so that rolls which are alike are equal
 
 
 def _told_apart(

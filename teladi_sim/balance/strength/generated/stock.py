@@ -1,10 +1,13 @@
 """What a crew has left in the generated adventure: resources, and uses of its abilities."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
+from teladi_sim.adventure.index import distinct
 from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import Pool, identifier
 from teladi_sim.game.attempt import Aid
@@ -12,9 +15,21 @@ from teladi_sim.game.resources import CREDITS
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import at
 
+FREE = 0
+"""The payment of nothing."""
 DEEP_PURSE = 10**8
 _PURCHASES = 3
 _UNBOUNDED = 2**60
+
+Change: TypeAlias = tuple[int, ...]
+T = TypeVar("T", bound=Hashable)
+
+
+class Listing(dict[T, int], Generic[T]):
+    """Numbers things as they are first looked up."""
+
+    def __missing__(self, key: T) -> int:
+        return self.setdefault(key, len(self))
 
 
 def purse(rules: Game) -> int | None:
@@ -30,10 +45,13 @@ def purse(rules: Game) -> int | None:
 
 
 class Stock:
-    """A state is a row of whole numbers, and a change is a row to add to it."""
+    """A state is a row of whole numbers, and a change is a row to add to it.
 
-    def __init__(self, rules: Game, seats: int, aids: Iterable[Aid]) -> None:
-        self.rules, self.seats = rules, seats
+    `aids` are the crew's limited abilities.
+    """
+
+    def __init__(self, rules: Game, seats: int, aids: Sequence[Aid]) -> None:
+        self.rules = rules
         bounds: list[tuple[int, int, int]] = []
         self.columns: dict[str, list[int]] = {}
         """By resource: the column that each seat reads and pays from."""
@@ -55,20 +73,27 @@ class Stock:
         """What a payment must leave."""
         self.least[self.columns[CREDITS]] = 0
 
-    def change(self, amounts: Iterable[tuple[str, int]], seat: int) -> tuple[int, ...]:
+        payments = Listing({self.change((), 0): FREE})
+        self.boosts = [FREE, *(payments[self._payment(a)] for a in aids if not a.ability.reroll)]
+        """The payment for spending nothing before a roll, and then for each ability."""
+        self.rerolls = [payments[self._payment(aid)] for aid in aids if aid.ability.reroll]
+        self.payments = np.array(list(payments))
+        self.at_first = Reach(self, self.start[None], self.start[None], self.start[None])
+
+    def change(self, amounts: Iterable[tuple[str, int]], seat: int) -> Change:
         row = [0] * len(self.start)
         for name, amount in amounts:
             if name != CREDITS or self._counts_credits:
                 row[self.columns[identifier(name)][seat]] += amount
         return tuple(row)
 
-    def payment(self, aid: Aid) -> tuple[int, ...]:
+    def _payment(self, aid: Aid) -> Change:
         row = list(self.change(((name, -n) for name, n in aid.ability.cost), aid.owner))
         if aid in self._uses:
             row[self._uses[aid]] = -1
         return tuple(row)
 
-    def moved(self, states: Array, changes: Array) -> Array:
+    def moved(self, states: Array, changes: Array | Change) -> Array:
         return np.clip(states + changes, self._low, self._high)
 
     def can_pay(self, states: Array, payments: Array) -> Array:
@@ -96,11 +121,64 @@ class Stock:
         return lost
 
 
-def distinct(rows: Array) -> tuple[Array, Array]:
-    """Where each distinct row first is, and which of those each row is."""
-    lowest, spans = rows.min(axis=0), np.ptp(rows, axis=0) + 1
-    if rows.dtype.kind == "i" and np.log2(spans).sum() < 62:  # one number sorts far faster
-        keys = (rows - lowest) @ (spans.cumprod() // spans)
-    else:
-        keys = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}")[:, 0]
-    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+shared_stock = lru_cache(maxsize=256)(Stock)
+"""Crews with the same limited abilities in the same seats also share its `Reach`."""
+
+
+@dataclass(eq=False)
+class Reach:
+    """The states that a stock can be in within some number of events."""
+
+    stock: Stock
+    states: Array
+    """Some are only passed through, on the way to an event's end."""
+    begun: Array
+    """Those that an event can begin in."""
+    fresh: Array
+    """Those of them that took every one of the events to reach."""
+
+    def __post_init__(self) -> None:
+        self._further: dict[frozenset[Change], Reach] = {}
+        self._changed: dict[Change, Array] = {}
+
+    def further(self, changes: frozenset[Change]) -> "Reach":
+        """With one event more, whose outcomes may make these changes."""
+        if changes not in self._further:
+            stock, passed = self.stock, [self.fresh]
+            for payments in (stock.boosts, [FREE, *stock.rerolls]):
+                rows, states = stock.payments[payments, None], passed[-1]
+                passed.append(_unique(stock.moved(states, rows)[stock.can_pay(states, rows)]))
+            ends = _unique(*stock.moved(passed[-1], np.array(sorted(changes))[:, None]))
+            begun = _unique(self.begun, ends[~stock.is_lost(ends)])
+            states = _unique(begun, self.states, *passed, ends)
+            self._further[changes] = Reach(stock, states, begun, begun[len(self.begun) :])
+        return self._further[changes]
+
+    @cached_property
+    def paid(self) -> Array:
+        """Where each payment leads from each state."""
+        stock, rows = self.stock, self.stock.payments[:, None]
+        places = self._places(stock.moved(self.states, rows))
+        places[:, :-1][~stock.can_pay(self.states, rows)] = len(self.states)
+        return places
+
+    def changed(self, change: Change) -> Array:
+        """The same for a change."""
+        if change not in self._changed:
+            (self._changed[change],) = self._places(self.stock.moved(self.states, change)[None])
+        return self._changed[change]
+
+    def _places(self, wanted: Array) -> Array:
+        """One place past the states is nowhere, from which nothing leads back."""
+        nowhere = len(self.states)
+        some, kinds = distinct(list(np.concatenate([self.states, *wanted]).T))
+        places = np.full(len(some), nowhere)
+        places[kinds[:nowhere]] = range(nowhere)
+        found = places[kinds[nowhere:]].reshape(len(wanted), -1)
+        return np.column_stack([found, np.full(len(found), nowhere)])
+
+
+def _unique(*tables: Array) -> Array:
+    """Their distinct rows, in the order that they first come."""
+    rows = np.concatenate(tables)
+    return rows[np.sort(np.unique(distinct(list(rows.T))[1], return_index=True)[1])]

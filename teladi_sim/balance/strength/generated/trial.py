@@ -5,19 +5,19 @@ loses when its track of harm runs out.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from teladi_sim.balance.strength.generated import solver, thrift
+from teladi_sim.balance.strength.generated import best_play, thrift
 from teladi_sim.balance.strength.generated.mix import has_state
 from teladi_sim.balance.strength.generated.moves import Moves
 from teladi_sim.balance.strength.search.demands import Demand, Memo
 from teladi_sim.balance.strength.search.roster import Crew, Roster
-from teladi_sim.balance.strength.search.search import Trial
+from teladi_sim.balance.strength.search.search import Trial, log_odds
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.intervals import chance_error, luck
 from teladi_sim.estimate.odds import STAND_IN_TRIALS
@@ -35,6 +35,7 @@ _PLAYS_WITHOUT_DECISIONS = 12_000
 _WORK = 60_000  # states solved in a search, each crew counting as some more
 _MANY_STATES = 250
 _STATES_A_CREW = 100
+_NUDGE = 0.001
 _THRIFT_ERROR = 0.01  # how much more rules of thumb may cost one crew than another
 
 
@@ -51,9 +52,7 @@ class Generated(Trial):
     size: Size
 
     def play(self, crews: Sequence[Crew]) -> Array:
-        track = math.ceil(self.size.track)
-        short = track - self.size.track
-        return self._wins(crews, self.size.events, track)[:, -2:] @ [short, 1 - short]
+        return self._at_size(partial(self._wins, crews))
 
     def for_roster(self, roster: Roster) -> "Generated":
         return replace(self, demands=[replace(one, roster=roster) for one in self.demands])
@@ -101,8 +100,8 @@ class Generated(Trial):
         if not has_state(roster.rules):
             return 0
         crew = roster.hardest_to_solve(self.seats)
-        found = solver.reachable(Moves(self.demands, crew), self.size.events, MOST_STATES)
-        return found and len(found[0])
+        found = best_play.reachable(Moves(self.demands, crew), self.size.events, MOST_STATES)
+        return len(found.states) if found else None
 
     @property
     def plays(self) -> int:  # type: ignore[override]
@@ -141,16 +140,29 @@ class Generated(Trial):
         """What mends harm is worth less than its size, as there may be none to mend."""
         if self.states != 0 or self.is_plain:
             return None
-        events, track = self.size
-        slopes = solver.slopes(
-            self.demands, crew, events, math.ceil(track), math.ceil(track) - track
-        )
-        return [one.weight * slope for one, slope in zip(self.demands, slopes, strict=True)]
+        worths, chances = self._by_worth([crew])
+        nudged = np.vstack([chances, chances + _NUDGE * (np.eye(len(worths)) - chances)])
+        odds = log_odds(self._at_size(partial(best_play.without_decisions, worths, nudged)))
+        slopes = ((odds[1:] - odds[0]) / _NUDGE).round(4) + _NUDGE * worths  # never quite level
+        return [one.weight * slopes[np.searchsorted(worths, one.worths)] for one in self.demands]
+
+    def _at_size(self, wins: Callable[[int, int], Array]) -> Array:
+        track = math.ceil(self.size.track)
+        short = track - self.size.track
+        return wins(self.size.events, track)[:, -2:] @ [short, 1 - short]
+
+    def _by_worth(self, crews: Sequence[Crew]) -> tuple[Array, Array]:
+        """Each worth that an event can have, and its chance by crew."""
+        demands = self.demands
+        chances = np.hstack([[one.met_by(crew) * one.weight for crew in crews] for one in demands])
+        every = np.concatenate([one.worths for one in demands])
+        worths = np.unique(every)
+        return worths, chances @ (every[:, None] == worths)
 
     def _wins(self, crews: Sequence[Crew], events: int, track: int) -> Array:
         if self.states == 0:
-            return solver.without_decisions(self.demands, crews, events, track)
-        solve = thrift.in_thrifty_play if self.states is None else solver.in_best_play
+            return best_play.without_decisions(*self._by_worth(crews), events, track)
+        solve = thrift.in_thrifty_play if self.states is None else best_play.in_best_play
         for crew in crews:
             if (crew, events, track) not in self._solved:
                 self._solved[crew, events, track] = solve(Moves(self.demands, crew), events, track)

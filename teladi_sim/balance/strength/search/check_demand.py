@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -108,36 +108,49 @@ class CheckDemand(Demand):
         rolled = [event | {"id": best}, event | {"id": anyone, "rolled_by": "random"}]
         return [drawn(name, ways), *(one for one in rolled if ways[one["id"]])]
 
-    def odds(
-        self, crew: Crew, varied: int | None = None, supplies: Supplies = None, *spent: Aid
-    ) -> list[Odds]:
-        """For each seat, with every free ability in the crew and those that are `spent`."""
-        own: list[Hashable] = []
-        helps: list[tuple[int, Hashable]] = []
-        for seat, member in enumerate(crew):
-            signature = self.signature(member)
-            kit = self.kits[signature[1]]
-            read = (
-                [n for name, n in supplies[seat].items() if name in kit.reads] if supplies else ()
-            )
-            own.append((signature[1:], *read))
-            if kit.helps_others:
-                helps.append((seat, (kit.reads_this_stat and signature[:1], own[-1])))
-        found = []
-        for seat, member in enumerate(crew):
-            key: tuple[Hashable, ...] = (own[seat],)
-            if helps:  # those before and those after, since the first listed dice count
-                key += tuple((helper < seat, help_) for helper, help_ in helps if helper != seat)
-            for owner, ability in (aid for aid in spent if aid.helps(seat)):
-                assert supplies
-                scope = ability.reads and (crew[owner], *supplies[owner].values())
-                key += (ability, owner == seat, scope)
-            value = None if seat == varied else member.values[self.column]
-            if (known := self._rows.get((key, value))) is None:
-                row = self._row(key, value, crew, seat, supplies, spent)
-                known = self._rows.setdefault((key, value), row)
-            found.append(known)
-        return found
+    def odds(self, crew: Crew, varied: int | None = None, supplies: Supplies = None) -> list[Odds]:
+        """For each seat, with every free ability in the crew."""
+        seats = range(len(crew))
+        return [self.odds_of(seat, crew, supplies, is_varied=seat == varied) for seat in seats]
+
+    def odds_of(
+        self,
+        seat: int,
+        crew: Crew,
+        supplies: Supplies,
+        spent: Sequence[Aid] = (),
+        *,
+        is_varied: bool = False,
+    ) -> Odds:
+        """Kept under all that bears on them, which many crews have in common."""
+        key = [self._brought(crew, seat, supplies)]
+        for helper, member in enumerate(crew) if self._has_helpers else ():
+            theirs, kit, *_ = self.signature(member)
+            if helper != seat and self.kits[kit].helps_others:
+                is_before = helper < seat  # since the first listed dice count
+                read = self.kits[kit].reads_this_stat and (theirs,)
+                key.append((is_before, read, self._brought(crew, helper, supplies)))
+        for owner, ability in spent:
+            assert supplies
+            scope = ability.reads and (crew[owner], *supplies[owner].values())
+            key.append((ability, owner == seat, scope))
+        value = None if is_varied else crew[seat].values[self.column]
+        if (known := self._rows.get((value, *key))) is None:
+            row = self._row(tuple(key), value, crew, seat, supplies, spent)
+            known = self._rows.setdefault((value, *key), row)
+        return known
+
+    def _brought(self, crew: Crew, seat: int, supplies: Supplies) -> Hashable:
+        """A member's kit, and the other stats and the resources that it reads."""
+        own = self.signature(crew[seat])[1:]
+        reads = self.kits[own[0]].reads
+        if not (supplies and reads):
+            return own
+        return own, *(amount for name, amount in supplies[seat].items() if name in reads)
+
+    @cached_property
+    def _has_helpers(self) -> bool:
+        return any(kit.helps_others for kit in self.kits)
 
     def _row(self, key: Hashable, value: int | None, *roll: Any) -> Odds:
         """Worked out for the whole grid at once, which costs little more than one value does."""

@@ -263,8 +263,7 @@ class Search:
     def _fitted(self) -> Score:
         """A ridge regression on the crews played, which heeds the good ones most."""
         demands, guess = self.trial.demands, self._first_score.values
-        wins = np.array([self.played[crew] for crew in self._ranked]).clip(1e-6, 1 - 1e-6)
-        odds = np.log(wins / (1 - wins))
+        odds = log_odds([self.played[crew] for crew in self._ranked])
         facts = np.array(
             [
                 np.concatenate(
@@ -283,6 +282,11 @@ class Search:
             order = np.argsort(demand.worths, kind="stable")
             value[order] = np.maximum.accumulate(value[order])
         return Score(demands, self.trial.seats, values, self._owned @ premiums)
+
+
+def log_odds(chances: Array | Sequence[float]) -> Array:
+    unsure = np.clip(chances, 1e-6, 1 - 1e-6)
+    return np.log(unsure / (1 - unsure))
 
 
 def shared_out(
