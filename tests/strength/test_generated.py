@@ -102,9 +102,25 @@ def test_held_still_it_shows_a_change_that_helps_everybody():
 @pytest.mark.parametrize("seed", [1, 2, 3, 5])
 def test_a_rule_of_thumb_comes_close_to_best_play_and_never_beats_it(seed):
     generated, crew = some_crew(seeded_game(seed), seed, Size(6, 4))
-    floor = thrift.in_thrifty_play(Moves(generated.demands, crew), 6, 4)[-1]
+    floor = thrift.in_thrifty_play(Moves(generated.demands, crew), 6, 4)
     luck = 4 * 0.5 / thrift.RUNS**0.5
     assert -luck - 0.02 < floor - generated.play([crew])[0] < luck
+
+
+def test_the_floor_knows_that_stress_which_is_taken_on_leads_to_a_loss():
+    hurts = {"name": "no", "worth": 0, "effect": {"stress": 1}}
+    rules = game(
+        check={
+            "dice": "1d6",
+            "outcomes": [{"name": "yes", "when": "roll + stat > 3", "worth": 1}, hurts],
+        },
+        resources={"stress": {"start": 0, "max": 5, "each": True}},
+        lose_when="highest(stress) >= 5",
+        abilities=[{"name": "Push", "bonus": 1, "cost": {"stress": -2}}],
+    )
+    generated, crew = some_crew(rules, 0, Size(10, 5.5))
+    floor = thrift.in_thrifty_play(Moves(generated.demands, crew), *generated.size)
+    assert floor == pytest.approx(solved(rules, written_out(generated, crew)), abs=0.04)
 
 
 def test_past_exact_reach_it_still_names_the_culprit_and_says_that_it_is_a_floor(monkeypatch):

@@ -12,7 +12,7 @@ import numpy as np
 from teladi_sim.adventure.index import distinct
 from teladi_sim.adventure.rounds import CLOSED, Round
 from teladi_sim.balance.strength.generated.moves import Moves
-from teladi_sim.balance.strength.generated.stock import Reach
+from teladi_sim.balance.strength.generated.stock import Places, Reach
 from teladi_sim.dice.rolls import Array
 
 
@@ -20,7 +20,7 @@ def without_decisions(worths: Array, chances: Array, events: int, track: int) ->
     """Where only harm carries over, many crews are solved at once: each is a place on the first
     track. `chances` are of each of the `worths`, by crew."""
     event = Round(np.zeros((len(chances), track), bool))
-    event.draw_by_place(chances, event.slide(_harm(worths, track)))
+    event.draw_by_place(chances, event.slide(harm(worths, track)))
     return _wins(event, events)
 
 
@@ -38,30 +38,34 @@ def reachable(moves: Moves, events: int, most: float = math.inf) -> Reach | None
 
 
 def in_best_play(moves: Moves, events: int, track: int) -> Array:
-    """The first track is the crew's stock."""
-    reach, stock = reachable(moves, events), moves.stock
+    reach = reachable(moves, events)
     assert reach
-    offsets = moves.offsets(reach.begun)
-    tries, rolls, worths, effects = moves.tables()
+    return _wins(as_round(moves, reach, track), events)[0] * ~moves.stock.is_lost(reach.begun[:1])
+
+
+def as_round(moves: Moves, places: Places, track: int) -> Round:
+    """With the crew's stock as the first track."""
+    stock, offsets = moves.stock, moves.offsets(places.begun)
+    tries, rolls, worths, effects, _ = moves.tables()
     some, alike = distinct(list(rolls.view(np.int64).T))
     tries, rolls = np.append(alike, CLOSED)[tries], rolls[some]
 
-    is_over = np.arange(len(reach.states) + 1) >= len(reach.begun)
+    is_over = np.arange(places.paid.shape[1]) >= len(places.begun)
     event = Round(is_over[:, None].repeat(track, axis=1))
-    changed = np.array([reach.changed(change) for change in moves.changes])
+    changed = np.array([places.changed(change) for change in moves.changes])
     changes = event.jump(changed, np.arange(len(changed)))
-    results = event.slide(_harm(worths, track), event.draw(effects, changes))
+    results = event.slide(harm(worths, track), event.draw(effects, changes))
     rolled = np.append(event.draw(rolls, results), CLOSED)
     first = rolled[tries[..., 0]]
     if stock.rerolls:
         again = event.choose(
-            event.jump(reach.paid, np.array(stock.rerolls), rolled[tries[..., 1:]])
+            event.jump(places.paid, np.array(stock.rerolls), rolled[tries[..., 1:]])
         )
         if (can := again != CLOSED).any():
             first[can] = _with_reroll(event, rolls, results, tries[can, 0], again[can])
-    decisions = event.choose(event.jump(reach.paid, np.array(stock.boosts), first))
+    decisions = event.choose(event.jump(places.paid, np.array(stock.boosts), first))
     event.draw_by_place(*_weights(moves, offsets, decisions, len(is_over)))
-    return _wins(event, events)[0] * ~stock.is_lost(reach.states[:1])
+    return event
 
 
 def _with_reroll(event: Round, rolls: Array, results: Array, first: Array, again: Array) -> Array:
@@ -82,7 +86,7 @@ def _weights(moves: Moves, offsets: Array, decisions: Array, places: int) -> tup
     return weights if len(some) == 1 else weights[np.resize(alike, places)], points
 
 
-def _harm(worths: Array, track: int) -> Array:
+def harm(worths: Array, track: int) -> Array:
     """Chances by worth, what is left before and what is left after, from 1. The rest is lost."""
     before = np.arange(1, track + 1)[:, None]
     mean = np.minimum(before - 1 + worths[:, None, None], track)

@@ -39,6 +39,7 @@ class Tables(NamedTuple):
     """By result."""
     effects: Array
     """Chances, by result and change."""
+    changes: Array
 
 
 class _Falls(NamedTuple):
@@ -95,13 +96,14 @@ class Moves:
         """For the states that `offsets` has been asked about."""
         worths = np.array([worth for worth, _ in self._results])
         effects = np.zeros((len(worths), len(self.changes)))
-        for row, (_, changes) in zip(effects, self._results, strict=True):
-            for chance, change in changes:
+        for row, (_, spread) in zip(effects, self._results, strict=True):
+            for chance, change in spread:
                 row[change] += chance
         order = np.argsort(-worths, kind="stable")
         placed = np.eye(len(order))[:, order]
         rolls = np.concatenate([chances @ placed[results] for chances, results in self._rolls])
-        return Tables(np.concatenate(self._tries), rolls, worths[order], effects[order])
+        tries, changes = np.concatenate(self._tries), np.array(list(self.changes))
+        return Tables(tries, rolls, worths[order], effects[order], changes)
 
     def _shares(self, demand: Demand) -> Array:
         if not (isinstance(demand, CheckDemand) and demand.is_a_check):
@@ -181,7 +183,7 @@ class Moves:
             left = stock.moved(np.array(state), stock.payments[paid].sum(axis=0)).tolist()
         # Crews of one search share most of their odds, so the demand keeps these.
         if (key := (id(odds), *(left[column] for column in read))) not in demand.falls:
-            demand.falls[key] = _falls(demand, odds, stock.scope(left))
+            demand.falls.setdefault(key, _falls(demand, odds, stock.scope(left)))
         falls = demand.falls[key]
         roller = seat if any(amounts is not _NO_EFFECT for _, amounts in falls.results) else 0
         if (id(falls), roller) not in self._numbered:

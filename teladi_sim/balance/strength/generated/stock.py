@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -120,9 +120,33 @@ class Stock:
                 lost = lost | self.rules.lose_when.holds(self.scope(states.T))
         return lost
 
+    def not_doomed(self, states: Array, changes: Array) -> Array:
+        """Leaves out those that are lost, if no reroll's cost and no change can mend that."""
+        is_doomed = self.is_lost(states)
+        lost, rerolls = states[is_doomed], self.payments[[FREE, *self.rerolls], None, None]
+        if len(lost):
+            ends = self.moved(self.moved(lost, rerolls), changes).reshape(-1, len(self.start))
+            is_doomed[is_doomed.copy()] = self.is_lost(ends).reshape(-1, len(lost)).all(axis=0)
+        return states[~is_doomed]
+
 
 shared_stock = lru_cache(maxsize=256)(Stock)
 """Crews with the same limited abilities in the same seats also share its `Reach`."""
+
+
+class Places(Protocol):
+    """States of a stock as places on a track. Past them is nowhere, and nothing leads back."""
+
+    @property
+    def begun(self) -> Array:
+        """The states that an event can begin in, which have the first places."""
+
+    @property
+    def paid(self) -> Array:
+        """Where each payment leads from each place. One that cannot be made leads nowhere."""
+
+    def changed(self, change: Change) -> Array:
+        """Where a change leads from each place."""
 
 
 @dataclass(eq=False)
@@ -133,9 +157,8 @@ class Reach:
     states: Array
     """Some are only passed through, on the way to an event's end."""
     begun: Array
-    """Those that an event can begin in."""
     fresh: Array
-    """Those of them that took every one of the events to reach."""
+    """Those of `begun` that took every one of the events to reach."""
 
     def __post_init__(self) -> None:
         self._further: dict[frozenset[Change], Reach] = {}
@@ -148,28 +171,26 @@ class Reach:
             for payments in (stock.boosts, [FREE, *stock.rerolls]):
                 rows, states = stock.payments[payments, None], passed[-1]
                 passed.append(_unique(stock.moved(states, rows)[stock.can_pay(states, rows)]))
-            ends = _unique(*stock.moved(passed[-1], np.array(sorted(changes))[:, None]))
+            steps = np.array(sorted(changes))[:, None]
+            ends = _unique(*stock.moved(passed[-1], steps))
             begun = _unique(self.begun, ends[~stock.is_lost(ends)])
-            states = _unique(begun, self.states, *passed, ends)
+            states = _unique(begun, self.states, *(stock.not_doomed(one, steps) for one in passed))
             self._further[changes] = Reach(stock, states, begun, begun[len(self.begun) :])
         return self._further[changes]
 
     @cached_property
     def paid(self) -> Array:
-        """Where each payment leads from each state."""
         stock, rows = self.stock, self.stock.payments[:, None]
         places = self._places(stock.moved(self.states, rows))
         places[:, :-1][~stock.can_pay(self.states, rows)] = len(self.states)
         return places
 
     def changed(self, change: Change) -> Array:
-        """The same for a change."""
         if change not in self._changed:
             (self._changed[change],) = self._places(self.stock.moved(self.states, change)[None])
         return self._changed[change]
 
     def _places(self, wanted: Array) -> Array:
-        """One place past the states is nowhere, from which nothing leads back."""
         nowhere = len(self.states)
         some, kinds = distinct(list(np.concatenate([self.states, *wanted]).T))
         places = np.full(len(some), nowhere)

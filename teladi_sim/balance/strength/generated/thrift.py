@@ -1,84 +1,142 @@
 """A floor under the chance to win the generated adventure, where it is past exact reach.
 
-The crew spends an ability when it adds enough to a check's mean worth: the scarcer, the more. A
-few degrees of thrift are tried, and every crew meets the same random numbers.
+Each column of the stock is solved as if it were the only one. That puts a price on every payment
+and effect, and runs are simulated that decide by those prices. Every crew meets the same lots.
 """
 
-from functools import partial
+import math
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from teladi_sim.adventure.index import distinct
-from teladi_sim.adventure.rounds import played_out
-from teladi_sim.balance.strength.generated.moves import Moves
-from teladi_sim.balance.strength.generated.stock import FREE, Stock
+from teladi_sim.adventure.rounds import CLOSED, played_out
+from teladi_sim.balance.strength.generated.best_play import as_round, harm
+from teladi_sim.balance.strength.generated.moves import Moves, Tables
+from teladi_sim.balance.strength.generated.stock import FREE, Change, Stock
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.sampling import DEFAULT_SEED, stream
 
 RUNS = 4_000
 
-_THRIFTS = np.array([0.15, 0.4, 0.8, 1e12])  # what the scarcest ability must add to be spent
-_TRIAL_RUNS = 500  # of each, to pick one by
-_NUMBER, _LEFT, _STOCK = 0, slice(1, 3), slice(3, None)  # a run's columns
+_MOST_LEVELS = 24  # of one column
+_HOPELESS = 1e-12  # for a chance of 0, so that it can be divided by
+_NUMBER, _LEFT, _STOCK = 0, 1, slice(2, None)  # a run's columns
 
 
-def in_thrifty_play(moves: Moves, events: int, track: int) -> Array:
-    """As `in_best_play` gives it, but only from the two longest tracks."""
-    thrift = _THRIFTS[0]
-    if len(moves.stock.payments) > 1:
-        tried = _won(moves, events, track, _THRIFTS.repeat(_TRIAL_RUNS), "trial")
-        thrift = _THRIFTS[tried.reshape(len(_THRIFTS), -1).mean(axis=1).argmax()]
-    return _won(moves, events, track, np.full(RUNS, thrift), "play").mean(axis=0)
+def in_thrifty_play(moves: Moves, events: int, track: float) -> float:
+    """With a fraction, runs start on the whole track above or below, as often as makes it so."""
+    stock, numbers = moves.stock, np.arange(RUNS)
+    moves.offsets(stock.start[None])
+    apart = _Apart(stock, np.array(list(moves.changes)), events)
+    event = as_round(moves, apart, math.ceil(track))
+    ahead = [~event.is_over, *islice(event.backwards(~event.is_over), events - 1)]
+    lots = stream(DEFAULT_SEED, "play").random((events, 5, RUNS))
+    rounds = (
+        _Event(moves, apart, np.maximum(wins, _HOPELESS), some).play
+        for wins, some in zip(reversed(ahead), lots, strict=True)
+    )
+    left = np.ceil(track - numbers / RUNS).astype(int)
+    runs = np.column_stack([numbers, left, np.tile(stock.start, (RUNS, 1))])
+    ended = played_out(runs[left > 0], rounds, lambda runs: runs[:, _LEFT] == 0)
+    return int(np.count_nonzero(ended[:, _LEFT])) / RUNS
 
 
-def _won(moves: Moves, events: int, track: int, thrifts: Array, key: str) -> Array:
-    """Whether each run is won, from each of the two starts."""
-    start = np.tile([0, track - 1, track, *moves.stock.start], (len(thrifts), 1))
-    start[:, _NUMBER] = range(len(start))
-    lots = stream(DEFAULT_SEED, key).random((events, 5, len(start)))
-    rounds = (partial(_event, moves, track, thrifts, events - n, lots[n]) for n in range(events))
-    runs = played_out(start, rounds, lambda runs: runs[:, _LEFT][:, 1] == 0)
-    return runs[runs[:, _NUMBER].argsort(), _LEFT] > 0
+class _Apart:
+    """The states in which just one column has moved from its start, and only it can be spent.
 
-
-def _event(
-    moves: Moves, track: int, thrifts: Array, to_come: int, lots: Array, runs: Array
-) -> Array:
-    stock, states, each = moves.stock, runs[:, _STOCK], np.arange(len(runs))
-    thrifts, lots = thrifts[runs[:, _NUMBER], None], lots[:, runs[:, _NUMBER]]
-    event = _drawn(moves.weights[None], 0, lots[0])
-    offsets = moves.offsets(states)
-    tries, rolls, worths, effects = moves.tables()
-    tries = tries[event + offsets[each % len(offsets), moves.demand_of[event]]]
-    means = np.append(rolls @ worths, -np.inf)  # the last is for CLOSED
-
-    hopes = means[tries[..., 0]] - thrifts * _scarcity(stock, states, to_come)[:, stock.boosts]
-    taken = hopes.argmax(axis=1)
-    states, tries = stock.moved(states, stock.payments[stock.boosts][taken]), tries[each, taken]
-    result = _drawn(rolls, tries[:, 0], lots[1])
-    if stock.rerolls:
-        hopes = means[tries[:, 1:]] - thrifts * _scarcity(stock, states, to_come)[:, stock.rerolls]
-        taken, again = hopes.argmax(axis=1), hopes.max(axis=1) > worths[result]
-        states = stock.moved(states, stock.payments[stock.rerolls][taken] * again[:, None])
-        result[again] = _drawn(rolls, tries[each, 1 + taken][again], lots[2, again])
-    states = stock.moved(states, np.array(list(moves.changes))[_drawn(effects, result, lots[3])])
-    harm, left = np.floor(1 - worths[result] + lots[4]).astype(int)[:, None], runs[:, _LEFT]
-    left = np.clip(left - harm, 0, track) * (left > 0) * ~stock.is_lost(states)[:, None]
-    return np.column_stack([runs[:, _NUMBER], left, states])
-
-
-def _scarcity(stock: Stock, states: Array, to_come: int) -> Array:
-    """By state and payment: near 0 if it could be made in every event to come, and at most 1.
-
-    It is infinite for one that cannot be made, or that would lose the game.
+    Before them comes the start, with nothing to spend.
     """
-    firsts, which = distinct(list(states.T))
-    some, costs = states[firsts, None], -stock.payments
-    times = np.where(costs > 0, (some - stock.least) // costs.clip(1), to_come).min(axis=-1)
-    is_lost = stock.is_lost(np.concatenate(stock.moved(some, -costs))).reshape(times.shape)
-    scarcity = np.where((times > 0) & ~is_lost, (1 - times / to_come).clip(1e-9), np.inf)
-    scarcity[:, FREE] = 0
-    return scarcity[which]
+
+    def __init__(self, stock: Stock, changes: Array, events: int) -> None:
+        steps = np.concatenate([stock.payments, changes])
+        furthest = 3 * events * np.array([steps.min(axis=0), steps.max(axis=0)])
+        self._low, high = stock.moved(stock.start, furthest)
+        unit = np.gcd.reduce(steps).clip(1)
+        self._stride = unit * (1 + (high - self._low) // (unit * _MOST_LEVELS))
+        levels = list(map(np.arange, self._low, high + 1, self._stride))
+        self._counts = np.array(list(map(len, levels)))
+        self._columns = np.repeat(range(len(levels)), self._counts)
+        self._amounts = np.concatenate(levels)
+
+        is_moved = self._columns[:, None] == range(len(levels))
+        states = np.where(is_moved, self._amounts[:, None], stock.start)
+        self._is_lost = stock.is_lost(states)
+        states[self._is_lost] = (
+            stock.start
+        )  # never played from, so no formula need make sense there
+        self.begun = np.vstack([stock.start, states])
+        self.paid = np.array([self.changed(payment) for payment in stock.payments])
+        for places, payment in zip(self.paid[FREE + 1 :], stock.payments[FREE + 1 :], strict=True):
+            can = stock.can_pay(states, payment) & (payment[self._columns] != 0)
+            places[:-1][~np.append(False, can)] = len(self.begun)
+
+    def changed(self, change: Change) -> Array:
+        places = self.nearest(self._columns, self._amounts + np.take(change, self._columns))
+        return np.concatenate([[0], places, [len(self.begun)]])
+
+    def nearest(self, columns: Array, amounts: Array) -> Array:
+        """The place of each amount in its column."""
+        levels = np.rint((amounts - self._low[columns]) / self._stride[columns]).astype(int)
+        rows = self._columns.searchsorted(columns) + levels.clip(0, self._counts[columns] - 1)
+        return np.where(self._is_lost[rows], len(self.begun), 1 + rows)
+
+
+@dataclass(eq=False)
+class _Event:
+    moves: Moves
+    apart: _Apart
+    wins: Array
+    """The chance once this event is over, by place and what is left of the track."""
+    lots: Array
+
+    def play(self, runs: Array) -> Array:
+        moves, stock, each = self.moves, self.moves.stock, np.arange(len(runs))
+        states, left, lots = runs[:, _STOCK], runs[:, _LEFT], self.lots[:, runs[:, _NUMBER]]
+        event, offsets = _drawn(moves.weights[None], 0, lots[0]), moves.offsets(states)
+        tables = moves.tables()
+        tries = tables.tries[event + offsets[each % len(offsets), moves.demand_of[event]]]
+
+        payments = stock.payments[stock.boosts]
+        taken = self._hopes(tables, states, left, payments, tries[..., 0])[0].argmax(axis=1)
+        states, tries = stock.moved(states, payments[taken]), tries[each, taken]
+        result = _drawn(tables.rolls, tries[:, 0], lots[1])
+        if stock.rerolls:
+            payments = stock.payments[[FREE, *stock.rerolls]]
+            hopes, by_result = self._hopes(tables, states, left, payments, tries)
+            hopes[:, 0] = by_result[each, 0, result]  # the first try is now a known result
+            taken = hopes.argmax(axis=1)
+            states = stock.moved(states, payments[taken])
+            result = np.where(taken, _drawn(tables.rolls, tries[each, taken], lots[2]), result)
+
+        states = stock.moved(states, tables.changes[_drawn(tables.effects, result, lots[3])])
+        left = left - np.floor(1 - tables.worths[result] + lots[4]).astype(int)
+        left = left.clip(0, self.wins.shape[1]) * ~stock.is_lost(states)
+        return np.column_stack([runs[:, _NUMBER], left, states])
+
+    def _hopes(
+        self, tables: Tables, states: Array, left: Array, payments: Array, rolls: Array
+    ) -> tuple[Array, Array]:
+        """Rough chances to win by run and payment: before its roll, and after each result."""
+        steps = np.concatenate(payments[:, None] + tables.changes)
+        kept = self._kept(states, left, steps).reshape(-1, len(tables.changes)) @ tables.effects.T
+        after_harm = (harm(tables.worths, self.wins.shape[1]) @ self.wins[0]).T[left - 1]
+        by_result = kept.reshape(*rolls.shape, -1) * after_harm[:, None]
+        is_open = self.moves.stock.can_pay(states[:, None], payments) & (rolls != CLOSED)
+        hopes = np.einsum("rpo,rpo->rp", tables.rolls[rolls], by_result)
+        return np.where(is_open, hopes, -1), by_result
+
+    def _kept(self, states: Array, left: Array, steps: Array) -> Array:
+        """The share of its chance that each run keeps after each step: a factor for each column."""
+        rows, columns = steps.nonzero()
+        pairs, which = np.unique([columns, steps[rows, columns]], axis=1, return_inverse=True)
+        (columns, amounts), is_part = pairs, np.zeros((pairs.shape[1], len(steps)))
+        is_part[which.ravel(), rows] = 1
+        before, after = (
+            np.log(self.wins)[self.apart.nearest(columns, held), left[:, None] - 1]
+            for held in (states[:, columns], states[:, columns] + amounts)
+        )
+        return np.exp((after - before) @ is_part)
 
 
 def _drawn(chances: Array, rows: Array | int, lots: Array) -> Array:

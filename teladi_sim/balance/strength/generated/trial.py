@@ -5,10 +5,11 @@ loses when its track of harm runs out.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,15 +28,17 @@ from teladi_sim.results.units import counted
 
 AIM = 2 / 3
 """The best crew's chance to win. Near 100% or near 0, every option would look fair."""
-MOST_STATES = 1_000
+MOST_STATES = 4_000
 """Of resources and uses. With more, crews are simulated."""
 
+_MOST_STATES_BY_EVENTS = 10**6  # which bounds memory, but a quarter of MOST_STATES is always solved
 _LEEWAY = 1.2  # a crew must win this many times as often with no track at all
 _PLAYS_WITHOUT_DECISIONS = 12_000
 _WORK = 60_000  # states solved in a search, each crew counting as some more
 _MANY_STATES = 250
 _STATES_A_CREW = 100
 _NUDGE = 0.001
+_MOST_SHORT = 0.99  # of a whole track
 _THRIFT_ERROR = 0.01  # how much more rules of thumb may cost one crew than another
 
 
@@ -43,6 +46,15 @@ class Size(NamedTuple):
     events: int
     track: float
     """The harm that loses. With a fraction, it is the whole number above or below, by chance."""
+
+    @property
+    def whole(self) -> tuple[int, int]:
+        return self.events, math.ceil(self.track)
+
+    def chance(self, wins: Array | Sequence[Array]) -> Array:
+        """From rows of chances to win, by how much of the whole track is left at the start."""
+        short = math.ceil(self.track) - self.track
+        return np.asarray(wins)[:, -2:] @ [short, 1 - short]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +64,7 @@ class Generated(Trial):
     size: Size
 
     def play(self, crews: Sequence[Crew]) -> Array:
-        return self._at_size(partial(self._wins, crews))
+        return self._wins(crews, self.size)
 
     def for_roster(self, roster: Roster) -> "Generated":
         return replace(self, demands=[replace(one, roster=roster) for one in self.demands])
@@ -60,20 +72,22 @@ class Generated(Trial):
     def sized_for(self, crew: Crew) -> "Generated":
         """With a track that this crew wins `AIM` on. Events are added or cut if none does."""
         events, sure = self.demands[0].roster.rules.strength.events, AIM * _LEEWAY
-        worst = math.ceil(max(1 - one.worths.min() for one in self.demands))
+        worst = math.ceil(max(0, *(1 - one.worths.min() for one in self.demands)))
 
-        def wins(track: int) -> Array:
-            return self._wins([crew], events, track)[0, -2:]
+        def wins(track: float) -> float:
+            return float(self._wins([crew], Size(events, track))[0])
 
-        while (ceiling := wins(events * max(worst, 0) + 1)[1]) < sure and events > 1:
+        while (ceiling := wins(events * worst + 1)) < sure and events > 1:
             events = events * 2 // 3  # the game's own lose_when ends too many runs
-        while (easy := wins(1)[1]) > sure and easy < 1 - 1e-9 and events < MAX_EVENTS:
+        while sure < wins(1) < 1 - 1e-9 and events < MAX_EVENTS:
             events = min(events * 3 // 2 + 1, MAX_EVENTS)
-        aim, track = min(AIM, ceiling / _LEEWAY), 1
-        while (ends := wins(track))[1] < aim:
-            track += 1
-        short = (ends[1] - aim) / (ends[1] - ends[0]) if track > 1 else 0
-        sized = replace(self, size=Size(events, round(track - min(float(short), 0.99), 2)))
+        aim = min(AIM, ceiling / _LEEWAY)
+        track = bisect_left(range(events * worst + 1), aim, lo=1, key=wins)
+        short = 0.0
+        if track > 1:
+            spare, span = wins(track) - aim, wins(track) - wins(track - _MOST_SHORT)
+            short = _MOST_SHORT * spare / max(span, spare, 1e-12)
+        sized = replace(self, size=Size(events, round(track - short, 2)))
         if events == self.size.events:  # what has been worked out still holds
             vars(sized).update(states=self.states, _solved=self._solved)
         return sized
@@ -99,15 +113,16 @@ class Generated(Trial):
         roster = self.demands[0].roster
         if not has_state(roster.rules):
             return 0
-        crew = roster.hardest_to_solve(self.seats)
-        found = best_play.reachable(Moves(self.demands, crew), self.size.events, MOST_STATES)
+        moves = Moves(self.demands, roster.hardest_to_solve(self.seats))
+        most = np.clip(_MOST_STATES_BY_EVENTS // len(moves.weights), MOST_STATES // 4, MOST_STATES)
+        found = best_play.reachable(moves, self.size.events, most)
         return len(found.states) if found else None
 
     @property
     def plays(self) -> int:  # type: ignore[override]
         if self.states == 0:
             return _PLAYS_WITHOUT_DECISIONS
-        return _WORK // (_STATES_A_CREW + min(self.states or MOST_STATES, MOST_STATES) // 2)
+        return _WORK // (_STATES_A_CREW + (self.states or MOST_STATES) // 2)
 
     @property
     def is_costly(self) -> bool:  # type: ignore[override]
@@ -142,14 +157,11 @@ class Generated(Trial):
             return None
         worths, chances = self._by_worth([crew])
         nudged = np.vstack([chances, chances + _NUDGE * (np.eye(len(worths)) - chances)])
-        odds = log_odds(self._at_size(partial(best_play.without_decisions, worths, nudged)))
+        odds = log_odds(
+            self.size.chance(best_play.without_decisions(worths, nudged, *self.size.whole))
+        )
         slopes = ((odds[1:] - odds[0]) / _NUDGE).round(4) + _NUDGE * worths  # never quite level
         return [one.weight * slopes[np.searchsorted(worths, one.worths)] for one in self.demands]
-
-    def _at_size(self, wins: Callable[[int, int], Array]) -> Array:
-        track = math.ceil(self.size.track)
-        short = track - self.size.track
-        return wins(self.size.events, track)[:, -2:] @ [short, 1 - short]
 
     def _by_worth(self, crews: Sequence[Crew]) -> tuple[Array, Array]:
         """Each worth that an event can have, and its chance by crew."""
@@ -159,14 +171,17 @@ class Generated(Trial):
         worths = np.unique(every)
         return worths, chances @ (every[:, None] == worths)
 
-    def _wins(self, crews: Sequence[Crew], events: int, track: int) -> Array:
+    def _wins(self, crews: Sequence[Crew], size: Size) -> Array:
         if self.states == 0:
-            return best_play.without_decisions(*self._by_worth(crews), events, track)
-        solve = thrift.in_thrifty_play if self.states is None else best_play.in_best_play
-        for crew in crews:
-            if (crew, events, track) not in self._solved:
-                self._solved[crew, events, track] = solve(Moves(self.demands, crew), events, track)
-        return np.array([self._solved[crew, events, track] for crew in crews])
+            return size.chance(best_play.without_decisions(*self._by_worth(crews), *size.whole))
+        if self.states is None:
+            return np.array([self._solve(thrift.in_thrifty_play, crew, *size) for crew in crews])
+        return size.chance([self._solve(best_play.in_best_play, c, *size.whole) for c in crews])
+
+    def _solve(self, way: Callable[..., Any], crew: Crew, events: int, track: float) -> Any:
+        if (key := (self.demands[0].roster.in_effect(crew), events, track)) not in self._solved:
+            self._solved[key] = way(Moves(self.demands, crew), events, track)
+        return self._solved[key]
 
     @cached_property
     def _solved(self) -> Memo:

@@ -82,6 +82,12 @@ class Roster:
         self._owned = owned
         self.abilities = [self.unnamed(abilities) for abilities in owned]
         """By build, with `NOBODY` last. They have no names, so those that do the same are equal."""
+        firsts: dict[tuple[Ability, ...], int] = {}
+        self._alike = [firsts.setdefault(own, n) for n, own in enumerate(self.abilities)]
+
+    def in_effect(self, crew: Crew) -> Crew:
+        """The same for all crews that have these stats and abilities, whatever their builds."""
+        return tuple(Member(self._alike[build], values) for build, values in crew)
 
     @cached_property
     def reach(self) -> Array:
