@@ -6,8 +6,9 @@ and once it has seen the result, whether to reroll.
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -42,13 +43,18 @@ class Tables(NamedTuple):
     changes: Array
 
 
-class _Falls(NamedTuple):
+@dataclass(eq=False)
+class _Falls:
     """How one member's roll can go."""
 
     results: tuple[tuple[float, Amounts], ...]
     """Each is a worth and an effect."""
     chances: Array
     """By difficulty and result."""
+
+    @cached_property
+    def has_effects(self) -> bool:
+        return any(amounts != _NO_EFFECT for _, amounts in self.results)
 
 
 class Moves:
@@ -70,7 +76,8 @@ class Moves:
         held = self.stock.columns
         read = frozenset().union(*map(_read_by_effects, roster.rules.every_check.values()))
         self._read_by_effects = sorted({c for name in read & held.keys() for c in held[name]})
-        self._reading = [aid for aid in owned if aid.ability.reads & held.keys()]
+        reading = [aid for aid in owned if aid.ability.reads & held.keys()]
+        self._readers = [[aid for aid in reading if one.bears(aid.ability)] for one in demands]
 
         weights = [one.weight * self._shares(one) for one in demands]
         self.weights = np.concatenate(weights)
@@ -80,17 +87,23 @@ class Moves:
         self.changes: Listing[Change] = Listing({self.stock.change((), 0): 0})
         self._results: Listing[tuple[float, tuple[tuple[float, int], ...]]] = Listing()
         self._tries: list[Array] = []
-        self._rolls: list[tuple[Array, list[int]]] = []
         self._offsets: dict[Hashable, int] = {}
-        self._numbered: dict[Hashable, Array] = {}
+        self._numbered: dict[tuple[_Falls, int], int] = {}
+        self._rolls = 0
+        self._seen: dict[Hashable, list[int]] = {}
 
     def offsets(self, states: Array) -> Array:
-        """By state and demand, what to add to an event's number for its row of `Tables.tries`.
-
-        There is just one row if nothing reads the state.
-        """
-        states = states if self._reading or self._read_by_effects else states[:1]
-        return np.column_stack([self._offsets_of(n, states) for n in range(len(self.demands))])
+        """By state and demand, what to add to an event's number for its row of `Tables.tries`."""
+        offsets = np.empty((len(states), len(self.demands)), int)
+        for number, readers in enumerate(self._readers):
+            if readers or self._read_by_effects:
+                views = self._views(self.demands[number], readers, states)
+                some, alike = distinct(list(views.view(np.int64).T))
+                known = [self._offset(number, views[n].tobytes(), states[n]) for n in some]
+                offsets[:, number] = np.take(known, alike)
+            else:
+                offsets[:, number] = self._offset(number, b"", states[0])
+        return offsets
 
     def tables(self) -> Tables:
         """For the states that `offsets` has been asked about."""
@@ -101,7 +114,9 @@ class Moves:
                 row[change] += chance
         order = np.argsort(-worths, kind="stable")
         placed = np.eye(len(order))[:, order]
-        rolls = np.concatenate([chances @ placed[results] for chances, results in self._rolls])
+        rolls = np.concatenate(
+            [one.chances @ placed[self._seen[one.results, n]] for one, n in self._numbered]
+        )
         tries, changes = np.concatenate(self._tries), np.array(list(self.changes))
         return Tables(tries, rolls, worths[order], effects[order], changes)
 
@@ -110,24 +125,19 @@ class Moves:
             return np.ones(1)
         return np.outer([chance for chance, _ in demand.falls_on(self.crew)], demand.spread).ravel()
 
-    def _offsets_of(self, number: int, states: Array) -> Array:
-        views, offsets = self._views(self.demands[number], states), []
-        some, alike = distinct(list(views.view(np.int64).T))
-        for row in some.tolist():
-            if (key := (number, views[row].tobytes())) not in self._offsets:
-                first = int(self.demand_of.searchsorted(number))
-                self._offsets[key] = sum(map(len, self._tries)) - first
-                self._tries.append(self._tries_of(self.demands[number], states[row].tolist()))
-            offsets.append(self._offsets[key])
-        return np.take(offsets, alike)
+    def _offset(self, number: int, view: bytes, state: Array) -> int:
+        if (number, view) not in self._offsets:
+            first = int(self.demand_of.searchsorted(number))
+            self._offsets[number, view] = sum(map(len, self._tries)) - first
+            self._tries.append(self._tries_of(self.demands[number], state.tolist()))
+        return self._offsets[number, view]
 
-    def _views(self, demand: Demand, states: Array) -> Array:
+    def _views(self, demand: Demand, readers: list[Aid], states: Array) -> Array:
         """All that a demand makes of each state."""
         columns = [np.zeros(len(states)), *states.T[self._read_by_effects]]
-        for aid in self._reading:
-            if demand.bears(aid.ability):
-                applies, bonus, tries = aid.ability.boost(self._scope(demand, aid, states.T))
-                columns += [applies, bonus.as_float(), tries]
+        for aid in readers:
+            applies, bonus, tries = aid.ability.boost(self._scope(demand, aid, states.T))
+            columns += [applies, bonus.as_float(), tries]
         return np.stack(np.broadcast_arrays(*columns), axis=1)
 
     def _scope(self, demand: Demand, aid: Aid, states: Any) -> Scope:
@@ -184,20 +194,23 @@ class Moves:
         # Crews of one search share most of their odds, so the demand keeps these.
         if (key := (id(odds), *(left[column] for column in read))) not in demand.falls:
             demand.falls.setdefault(key, _falls(demand, odds, stock.scope(left)))
-        falls = demand.falls[key]
-        roller = seat if any(amounts is not _NO_EFFECT for _, amounts in falls.results) else 0
-        if (id(falls), roller) not in self._numbered:
-            self._numbered[id(falls), roller] = self._number(falls, roller)
-        return self._numbered[id(falls), roller]
+        return self._number(demand.falls[key], seat)
 
     def _number(self, falls: _Falls, seat: int) -> Array:
-        results = []
-        for worth, amounts in falls.results:
-            effects = ((n, self.changes[self.stock.change(one, seat)]) for n, one in amounts)
-            results.append(self._results[worth, tuple(effects)])
-        first = sum(len(chances) for chances, _ in self._rolls)
-        self._rolls.append((falls.chances, results))
-        return first + np.arange(len(falls.chances))
+        """Rolls that have no effect are the same whoever makes them."""
+        roller = seat if falls.has_effects else 0
+        if (falls, roller) not in self._numbered:
+            self._numbered[falls, roller] = self._rolls
+            self._rolls += len(falls.chances)
+            if (falls.results, roller) not in self._seen:
+                self._seen[falls.results, roller] = [
+                    self._result(*r, roller) for r in falls.results
+                ]
+        return self._numbered[falls, roller] + np.arange(len(falls.chances))
+
+    def _result(self, worth: float, amounts: Amounts, roller: int) -> int:
+        effects = ((n, self.changes[self.stock.change(one, roller)]) for n, one in amounts)
+        return self._results[worth, tuple(effects)]
 
 
 def _only_rerolls(aid: Aid) -> bool:

@@ -95,7 +95,7 @@ class _Event:
         states, left, lots = runs[:, _STOCK], runs[:, _LEFT], self.lots[:, runs[:, _NUMBER]]
         event, offsets = _drawn(moves.weights[None], 0, lots[0]), moves.offsets(states)
         tables = moves.tables()
-        tries = tables.tries[event + offsets[each % len(offsets), moves.demand_of[event]]]
+        tries = tables.tries[event + offsets[each, moves.demand_of[event]]]
 
         payments = stock.payments[stock.boosts]
         taken = self._hopes(tables, states, left, payments, tries[..., 0])[0].argmax(axis=1)
