@@ -8,6 +8,7 @@ import teladi_sim
 from teladi_sim.adventure.load import from_table
 from teladi_sim.balance.strength import written
 from teladi_sim.balance.strength.fairness import where_it_holds
+from teladi_sim.balance.strength.measure import measured
 from tests.strength.games import STATS, game, roles_for_each
 
 HEIST = game(
@@ -110,6 +111,21 @@ def test_the_known_values_of_the_vault():
     assert table["ban"].tolist() == pytest.approx([0, 0.092633, 0], abs=1e-6)
     assert table["insist"].tolist() == pytest.approx([0.004799, 0, 0.024295], abs=1e-6)
     assert table["verdict"].tolist() == ["fair", "overpowered", "fair"]
+
+
+@pytest.mark.parametrize(("tolerance", "is_in_doubt"), [(0.5, False), (0.105, True)])
+def test_every_crew_is_played_only_to_settle_a_doubt(monkeypatch, tolerance, is_in_doubt):
+    """The best crew passes 5 times in 6 and then 4. Without a Might, it passes 4 and then 4."""
+    monkeypatch.setattr(written.Written, "plays", 90)
+    rules = game(
+        roles=roles_for_each(STATS[:1]) | {"Plain": {}, "Slow": {"bonus": {"grace": -1}}},
+        creation={"experience": 1, "cap": 4, "step": 1},
+        strength={"tolerance": tolerance},
+    )
+    measure = measured(rules, adventures=gates(("might", "A"), ("wits", "B")))
+    assert measure.standings[0].ban == pytest.approx(1 / 6 * 4 / 6)
+    assert (len(measure.search.played) == 81) == is_in_doubt
+    assert measure.standings[0].verdict == ("overpowered" if is_in_doubt else "fair")
 
 
 def test_a_files_crew_gives_only_the_seats():

@@ -137,7 +137,10 @@ def _share_of_seats(seats: list[Build], kind: str, crews: int) -> Bars:
 def _widened(search: Search, sampling: Sampling) -> Search:
     """Play the crews that are one swap from the best, and so on down the ranking."""
     score, roster, visited = search.score, search.roster, set()
-    for _ in range(0 if search.every_crew else _ROUNDS):
+    if search.every_crew:
+        search.fulfil([ANY_CREW], sampling)
+        return search
+    for _ in range(_ROUNDS):
         crew = next(
             (one for one in search.line_ups(ANY_CREW, MOST_CREWS) if one not in visited),
             search.best(ANY_CREW),

@@ -122,7 +122,7 @@ class _Writer:
     def _facing(self, name: str, demand: Demand) -> Iterator[Table]:
         among = demand.difficulties.thinned(self.most_difficulties)
         table = [
-            {"weight": chance, self.drawn: whole(value) // self.unit}
+            {"weight": chance, self.faced: 1, self.drawn: whole(value) // self.unit}
             for value, chance in zip(*among, strict=True)
         ]
         yield {"id": name, "kind": "encounter", "table": table}
@@ -147,7 +147,7 @@ class _Writer:
         harm = (
             f"1 - ({worth}) + (1d100 - 1) / 100" if isinstance(worth, str) else _rounded(1 - worth)
         )
-        return {self.harm: harm, self.faced: 1, self.drawn: f"-{self.drawn}", "next": _NEXT}
+        return {self.harm: harm, self.drawn: f"-{self.drawn}", "next": _NEXT}
 
 
 def _rounded(amount: float) -> int | str:

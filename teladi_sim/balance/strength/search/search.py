@@ -86,6 +86,8 @@ class Search:
             score = Score(trial.demands, trial.seats, values)
         self.score = self._first_score = score
         self.played: dict[Crew, float] = {}
+        self.is_complete = False
+        """Whether every crew has been played."""
         self._ranked: list[Crew] = []
 
     def copy(self) -> "Search":
@@ -126,10 +128,15 @@ class Search:
         return None
 
     def fulfil(self, wishes: Sequence[Wish], sampling: Sampling, *, quickly: bool = False) -> None:
-        """Play enough crews for `best` to answer each of these."""
-        if not quickly and self.every_crew:
+        """Play enough crews for `best` to answer each of these: all, if they can be afforded."""
+        if self.every_crew and not quickly:
             self.play(self.every_crew, sampling)
-            return
+            self.is_complete = True
+        else:
+            self.seek(wishes, sampling, quickly=quickly)
+
+    def seek(self, wishes: Sequence[Wish], sampling: Sampling, *, quickly: bool = False) -> None:
+        """The same without playing all."""
         thorough = len(wishes) <= _MANY_WISHES
         self._propose(partial(_from_scratch, self.score, thorough), wishes, sampling)
         if thorough and self.roster.has_teamwork and not self.trial.is_costly:
