@@ -149,3 +149,17 @@ def test_a_mix_sets_how_often_a_tag_and_another_kind_of_check_come_up():
 
 def test_a_mix_cannot_name_a_kind_of_check_that_the_game_lacks(refused):
     assert "duel" in refused("fairness --set mixes.even.other_checks.duel=0.2")
+
+
+def test_signs_of_fun_are_read_from_a_crew_that_is_within_exact_reach():
+    """Five levels of grit each make 625 states for a crew of four, and 125 for one of three."""
+    rules = game(
+        stats=["might"],
+        creation={"experience": 0, "cap": 4},
+        resources={"grit": {"start": 4, "each": True}},
+        abilities=[{"name": "Push", "bonus": 1, "cost": {"grit": 1}}],
+        strength={"crew_size": 4},
+    )
+    assert len(generated_adventure(rules, choices=True).crew) == 3
+    assert len(generated_adventure(rules, crew_size=4, choices=True).crew) == 4
+    assert len(generated_adventure(rules).crew) == 4

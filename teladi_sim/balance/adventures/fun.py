@@ -108,7 +108,10 @@ def _assessed(
     if adventure is None:
         rules = game_rules(rules)
         adventure = generated_adventure(rules, mix, crew_size, choices=True)
-        notes, assumed = [*notes, _how_generated(rules)], rules.assumed_among("mixes", "strength")
+        notes, assumed = (
+            [*notes, _how_generated(rules, len(adventure.crew))],
+            rules.assumed_among("mixes", "strength"),
+        )
     elif mix is not None or crew_size is not None:
         raise InputError(
             f"{'mix' if mix else 'crew_size'}: an adventure has its own events and crew"
@@ -145,8 +148,8 @@ def _assessed(
     return Result.of(table, about), warnings
 
 
-def _how_generated(rules: Game) -> str:
-    note = "The best crew plays an adventure that is generated from the mix of events."
+def _how_generated(rules: Game, seats: int) -> str:
+    note = f"The best crew of {seats} plays an adventure that is generated from the mix of events."
     if any(one.is_decision for one in rules.all_abilities):
         return note
     return (

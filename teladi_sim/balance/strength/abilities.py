@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.balance.checks.wording import all_at
-from teladi_sim.balance.strength.generated.trial import Generated
 from teladi_sim.balance.strength.measure import Measure, generated_like, measured
 from teladi_sim.balance.strength.search.score import ANY_CREW, Wish
 from teladi_sim.balance.strength.search.search import PLACES, Search, Trial
@@ -117,8 +116,7 @@ def _every_one(rules: Game) -> Iterator[_Owned]:
 
 def _worth(measure: Measure, owned: list[_Owned], options: SamplingOptions) -> tuple[Array, Array]:
     """By ability: the strength lost, and the same in stat points."""
-    trial, roster, sampling = measure.trial, measure.roster, Sampling.of(options)
-    assert isinstance(trial, Generated)
+    trial, roster, sampling = measure.generated, measure.roster, Sampling.of(options)
     lost, copies = np.zeros(len(owned)), np.ones(len(owned))
     for place, (kind, owner, ability) in enumerate(owned):
         if ability:

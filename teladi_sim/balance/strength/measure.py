@@ -100,6 +100,12 @@ class Measure:
         return {wish for wish in wishes if not wish.met_by(best)}
 
     @property
+    def generated(self) -> Generated:
+        """The trial of a measure that was taken under a mix."""
+        assert isinstance(self.trial, Generated)
+        return self.trial
+
+    @property
     def error(self) -> float:
         search = SEARCH_ERROR if self.trial.is_additive else ROUGH_SEARCH_ERROR
         search *= 2 if self.trial.is_costly else 1
@@ -163,9 +169,7 @@ class Measure:
 
     @property
     def assumed(self) -> tuple[str, ...]:
-        is_generated = isinstance(self.trial, Generated)
-        keys = KEYS if is_generated else [key for key in KEYS if key != "mixes"]
-        return self.rules.assumed_among(*keys)
+        return self.rules.assumed_among(*(key for key in KEYS if self.mix or key != "mixes"))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -206,15 +210,14 @@ def measured(
         name = rules.mix_named(mix)
     with at("crew_size"):
         seats = rules.strength.crew_size if crew_size is None else as_whole(crew_size, 1, MAX_CREW)
-    size = like.trial.size if like and isinstance(like.trial, Generated) else None
+    size = like.generated.size if like and like.mix else None
     return _measure(_Request(rules, how, name, seats, size))
 
 
 def generated_like(measure: Measure, rules: Game, seats: int | None = None) -> Generated:
     """The adventure that a measure was taken in, held still for other rules or another crew."""
-    assert isinstance(measure.trial, Generated)
     seats = seats or measure.trial.seats
-    return Generated(demands_of_mix(rules, measure.mix, seats), seats, measure.trial.size)
+    return Generated(demands_of_mix(rules, measure.mix, seats), seats, measure.generated.size)
 
 
 def best_of_each_build(

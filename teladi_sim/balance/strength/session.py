@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain
 
 from teladi_sim.adventure.load import from_table
 from teladi_sim.adventure.model import MAX_PLAYED, Adventure
 from teladi_sim.balance.strength.generated.stock import DEEP_PURSE, purse
 from teladi_sim.balance.strength.generated.trial import Generated
-from teladi_sim.balance.strength.measure import measured
+from teladi_sim.balance.strength.measure import Measure, measured
 from teladi_sim.balance.strength.search.demands import Demand, Frame, drawn
 from teladi_sim.balance.strength.search.roster import UNIT, Crew, whole
 from teladi_sim.formulas.formula import identifier
@@ -24,6 +25,7 @@ DETOURS = 2
 _NEXT = "what comes next"
 _MOST_ROWS = 100
 _FEW_DIFFICULTIES = 9
+_MOST_STATES = 300  # of resources and uses: the engine has some 20,000 of its own for each
 
 
 def generated_adventure(
@@ -38,10 +40,18 @@ def generated_adventure(
     With `choices` it is for reading signs of fun, and has fewer difficulties. If the game has no
     decisions of its own, a crew that has seen what an event asks may also go round it, a few times,
     at the harm of an average event. That pays as far as the rules make events differ.
+    Unless a `crew_size` is given, the crew is then cut down if that brings it within exact reach.
     """
-    measure = measured(game_rules(rules), mix, crew_size)
-    assert isinstance(measure.trial, Generated)
-    return written_out(measure.trial, measure.crew, choices=choices)
+    rules = game_rules(rules)
+    measure = measured(rules, mix, crew_size)
+    if choices and crew_size is None:
+        smaller = (measured(rules, mix, n) for n in range(measure.trial.seats - 1, 1, -1))
+        measure = next(filter(_is_small, chain([measure], smaller)), measure)
+    return written_out(measure.generated, measure.crew, choices=choices)
+
+
+def _is_small(measure: Measure) -> bool:
+    return (states := measure.generated.states) is not None and states <= _MOST_STATES
 
 
 def written_out(trial: Generated, crew: Crew, *, choices: bool = False) -> Adventure:
@@ -51,6 +61,7 @@ def written_out(trial: Generated, crew: Crew, *, choices: bool = False) -> Adven
 class _Writer:
     def __init__(self, trial: Generated, crew: Crew, choices: bool) -> None:
         self.trial, self.crew = trial, crew
+        self._harms: dict[str, Table] = {}
         self.roster = trial.demands[0].roster
         self.rules = rules = self.roster.rules
         self.has_detours = choices and not any(one.is_decision for one in rules.all_abilities)
@@ -118,6 +129,8 @@ class _Writer:
         yield from (drawn(*group) for group in groups.items() if not is_short)
         for name, demand in demands.items():
             yield from self._facing(name, demand)
+        for name, effect in self._harms.items():
+            yield {"id": name, "kind": "effect", "effect": effect}
 
     def _facing(self, name: str, demand: Demand) -> Iterator[Table]:
         among = demand.difficulties.thinned(self.most_difficulties)
@@ -144,10 +157,13 @@ class _Writer:
         yield from demand.events(f"{name}, faced", self.frame)
 
     def _ending(self, worth: float | str) -> Table:
-        harm = (
-            f"1 - ({worth}) + (1d100 - 1) / 100" if isinstance(worth, str) else _rounded(1 - worth)
-        )
-        return {self.harm: harm, self.drawn: f"-{self.drawn}", "next": _NEXT}
+        """Outcomes of one worth share an event that does the harm, so their states merge first."""
+        after = {self.drawn: f"-{self.drawn}", "next": _NEXT}
+        if isinstance(worth, str):
+            return {self.harm: f"1 - ({worth}) + (1d100 - 1) / 100", **after}
+        name = f"a worth of {worth:g}"
+        self._harms[name] = {self.harm: _rounded(1 - worth), **after}
+        return {"next": name}
 
 
 def _rounded(amount: float) -> int | str:
