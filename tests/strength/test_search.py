@@ -9,8 +9,10 @@ import pytest
 
 import teladi_sim
 from teladi_sim.balance.strength import measure as measuring
+from teladi_sim.balance.strength.generated.trial import Generated
 from teladi_sim.balance.strength.measure import measured
 from teladi_sim.balance.strength.search.search import Search
+from teladi_sim.inputs.files import DATA
 from tests.large import large_rules
 from tests.strength import oracle
 from tests.strength.games import STATS, game, roles_for_each, seeded_game
@@ -97,3 +99,16 @@ def test_one_strong_faction_is_found_among_eight_hundred_builds():
     rules = large_rules(plain | {"factions.Faction 3": {"stealth": 3, "science": 3, "gunnery": 3}})
     strongest = max(measured(rules).standings, key=lambda one: one.ban)
     assert (strongest.name, strongest.verdict) == ("Faction 3", "overpowered")
+
+
+def test_where_plays_are_costly_an_option_that_may_be_accused_gets_a_closer_look(monkeypatch):
+    """The score's favourites alone put one of these bans 1.5 points too high."""
+    template = teladi_sim.load_rules(DATA / "templates" / "2d6" / "my-game.toml")
+    rules = template.changed({"resources.luck": {"start": 1, "each": True}})
+    costly = measured(rules, crew_size=5)
+    assert costly.trial.is_costly
+    monkeypatch.setattr(Generated, "is_costly", False)
+    thorough = measured(rules.changed({"name": "Again"}), crew_size=5, like=costly)
+    assert [one.ban for one in costly.standings] == pytest.approx(
+        [one.ban for one in thorough.standings], abs=0.005
+    )

@@ -50,7 +50,7 @@ class Trial(ABC):
     is_additive: bool = False
     """Whether the cheap score sees all that decides a crew's chance to win."""
     is_costly: bool = False
-    """Whether a play is so slow, and the score so good, that only its favourites are played."""
+    """Whether a play is so slow, and the score so good, that mostly its favourites are played."""
     plays: int
     """How many crews a search can afford to play."""
 
@@ -226,8 +226,9 @@ class Search:
 
     def _likeliest(self, wish: Wish, crew: Crew, width: int) -> list[Crew]:
         score = self.score
-        if self.trial.is_costly:
-            return [score.climbed(crew, wish)]
+        loss = self.played[self._ranked[0]] - self.played[crew]
+        if self.trial.is_costly and loss <= self.roster.rules.strength.tolerance:
+            return [score.climbed(crew, wish)]  # a closer look could clear nobody
         nearby = {score.seated(near) for near in self._neighbours(wish, crew)} - self.played.keys()
         ranked = sorted(filter(wish.met_by, nearby), key=lambda c: (-round(score.of(c), PLACES), c))
         # The score is least sure of abilities, so each other set of them gets its turn first.
