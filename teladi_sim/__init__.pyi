@@ -19,8 +19,8 @@ from .balance.revise import revise as revise
 from .balance.roll import roll as roll
 from .balance.strength.abilities import abilities as abilities
 from .balance.strength.builds import builds as builds
+from .balance.strength.builds import builds_in_play as builds_in_play
 from .balance.strength.builds import mixes as mixes
-from .balance.strength.builds_in_play import builds_in_play as builds_in_play
 from .balance.strength.crews import crews as crews
 from .balance.strength.crews import spotlight as spotlight
 from .balance.strength.experience import growth as growth

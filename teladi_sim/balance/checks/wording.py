@@ -1,6 +1,6 @@
 """Phrases that several analyses share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import SupportsFloat
 
 from teladi_sim.dice.rolls import Array
@@ -37,6 +37,11 @@ def all_at(names: Iterable[object], values: Array, level: float) -> str:
     """Everyone whose value is this one, so that a tie singles nobody out."""
     tied = (name for name, value in zip(names, values, strict=True) if abs(value - level) < 1e-9)
     return listed(tied, most=3)
+
+
+def extremes(names: Sequence[object], values: Array, shown: Callable[[float], str]) -> list[str]:
+    """The highest value and the lowest, each with who has it."""
+    return [f"{shown(end)} ({all_at(names, values, end)})" for end in (values.max(), values.min())]
 
 
 def stand_in_note(is_exact: bool) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from teladi_sim.balance.checks.wording import all_at
+from teladi_sim.balance.checks.wording import extremes
 from teladi_sim.balance.strength.measure import Measure, generated_like, measured
 from teladi_sim.balance.strength.search.score import ANY_CREW, Wish
 from teladi_sim.balance.strength.search.search import PLACES, Search, Trial
@@ -72,10 +72,7 @@ def abilities(
     ).sort_values(["stat_points", "strength_lost"], ascending=False, ignore_index=True)
     has_rate = not np.isnan(points).any()
     worth = points if has_rate else 100 * lost
-    best, worst = (
-        f"{units.number(level, 1)} ({all_at(labels, worth, level)})"
-        for level in (worth.max(), worth.min())
-    )
+    best, worst = extremes(labels, worth, lambda level: units.number(level, 1))
     unit = "stat points" if has_rate else "points of win chance"
     about = About(
         headline=f"In {unit}, abilities are worth "

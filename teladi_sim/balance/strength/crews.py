@@ -9,9 +9,9 @@ import pandas as pd
 from teladi_sim.balance.adventures.given import Adventures, game_for
 from teladi_sim.balance.checks.who import Crew as TypedCrew
 from teladi_sim.balance.checks.who import crew_members
-from teladi_sim.balance.checks.wording import all_at
+from teladi_sim.balance.checks.wording import extremes
 from teladi_sim.balance.strength.measure import Measure, measured, ranks
-from teladi_sim.balance.strength.search.roster import Crew
+from teladi_sim.balance.strength.search.roster import Crew, with_member
 from teladi_sim.balance.strength.search.score import ANY_CREW
 from teladi_sim.balance.strength.search.search import Search
 from teladi_sim.dice.rolls import Array
@@ -100,10 +100,7 @@ def spotlight(
     names = [f"{number}. {build}" for number, build in enumerate(builds, start=1)]
     table = pd.DataFrame({"member": names, "share": share})
     labels = builds if len(set(builds)) == len(builds) else names
-    most, least = (
-        f"{units.chance(level, 0)} ({all_at(labels, share, level)})"
-        for level in (share.max(), share.min())
-    )
+    most, least = extremes(labels, share, lambda level: units.chance(level, 0))
     which = "the best crew" if crew is None else "this crew"
     about = About(
         headline=f"In {which}, shares of the rolls run from {most} to {least}. "
@@ -151,6 +148,6 @@ def _widened(search: Search, sampling: Sampling) -> Search:
             builds, spent, scores = score.swaps(crew, seat, ANY_CREW)
             for place in np.argsort(-scores, kind="stable")[:_SWAPS_A_SEAT]:
                 member = roster.member(int(builds[place]), spent[place])
-                nearby.append(score.respent((*crew[:seat], member, *crew[seat + 1 :])))
+                nearby.append(score.respent(with_member(crew, seat, member)))
         search.play(nearby, sampling)
     return search

@@ -15,7 +15,7 @@ from teladi_sim.balance.strength.measure import (
     measured,
     ranks,
 )
-from teladi_sim.balance.strength.search.roster import UNIT, whole
+from teladi_sim.balance.strength.search.roster import UNIT, whole, with_member
 from teladi_sim.balance.strength.search.search import PLACES, Search
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.progress import progress_bar
@@ -135,7 +135,7 @@ def _gains(measure: Measure, amount: int, sampling: SamplingOptions) -> Array:
         values = entry.member.values + amount * np.eye(len(measure.roster.stats), dtype=int)
         for row in np.minimum(values, measure.roster.cap).tolist():
             member = entry.member._replace(values=tuple(row))
-            raised.append((*entry.crew[: entry.seat], member, *entry.crew[entry.seat + 1 :]))
+            raised.append(with_member(entry.crew, entry.seat, member))
     search.play(raised, Sampling.of(sampling))
     chances = np.reshape([search.played[crew] for crew in raised], (len(entries), -1))
     return (chances - measure.strengths(sampling)[:, None]).round(PLACES - 1)

@@ -9,10 +9,9 @@ import pandas as pd
 
 from teladi_sim.balance.adventures.given import Adventures, each_opened, game_for
 from teladi_sim.balance.strength.measure import Measure, measured, ranks
-from teladi_sim.balance.strength.search.roster import UNIT, modifier_rows
+from teladi_sim.balance.strength.search.roster import faction_sums
 from teladi_sim.balance.strength.standings import Standing
 from teladi_sim.estimate.sampling import SamplingOptions
-from teladi_sim.game.character import Build
 from teladi_sim.game.loading import Rules, game_rules
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import quoted
@@ -24,7 +23,6 @@ from teladi_sim.results.result import About, Result
 
 CREW_SIZES = (3, 4, 5)
 EFFECT = "effect on the best crew's chance"
-"""An option's ban less its insist, of which only one can be above 0."""
 EFFECT_TITLE = "Right: what a crew would lose without it. Left: what it loses by taking it"
 
 _COLUMNS = ["kind", "name", "best", "ban", "insist", "verdict"]
@@ -53,7 +51,7 @@ def fairness(
     """
     measure = measured(game_for(adventure, rules), mix, crew_size, adventure, sampling=sampling)
     table = _table(measure)
-    ordered = table.assign(lead=_leads(measure.standings)).sort_values("lead", ascending=False)
+    leads = table.assign(**{EFFECT: [one.lead for one in measure.standings]})
     about = About(
         headline=f"{judgement(measure)} The best crew wins {units.chance(measure.best)}: "
         f"{measure.in_words(measure.crew)}.",
@@ -64,7 +62,7 @@ def fairness(
         units=_UNITS,
         charts=(
             Bars(
-                data=ordered[["name", "verdict", "lead"]].rename(columns={"lead": EFFECT}),
+                data=leads[["name", "verdict", EFFECT]].sort_values(EFFECT, ascending=False),
                 title=EFFECT_TITLE,
                 label="name",
                 value=EFFECT,
@@ -88,7 +86,7 @@ def where_it_holds(
         [_table(measure).assign(setting=_heading(name)) for name, measure in measures.items()],
         ignore_index=True,
     )[["setting", *_COLUMNS]]
-    leads = np.concatenate([_leads(measure.standings) for measure in measures.values()])
+    leads = [one.lead for measure in measures.values() for one in measure.standings]
     main = measured(rules, adventures=adventures, sampling=sampling)
     about = About(
         headline=_where(measures),
@@ -115,17 +113,15 @@ def factions(
     rules = game_rules(rules)
     names = list(rules.part("factions"))
     measure = measured(rules, mix, crew_size, sampling=sampling)
-    leads = {
-        name: _leads(measured(rules, name, crew_size, sampling=sampling).standings[: len(names)])
-        for name in rules.mixes
-    }
+    by_mix = {name: measured(rules, name, crew_size, sampling=sampling) for name in rules.mixes}
+    leads = {mix: np.array([s.lead for s in one.of_kind("faction")]) for mix, one in by_mix.items()}
     rank = np.array([ranks(lead) for lead in leads.values()])
     own = _table(measure).head(len(names))
     table = pd.DataFrame(
         {
             "rank": ranks(leads[measure.mix]),
             "faction": names,
-            "modifiers": modifier_rows(rules, [Build(name) for name in names]).sum(axis=1) / UNIT,
+            "modifiers": faction_sums(rules),
             "strength": own["best"] - own["insist"],
             **own[["ban", "insist", "verdict"]],
             "best_rank": rank.min(axis=0),
@@ -173,7 +169,7 @@ def settings(
 
 def judgement(measure: Measure, kind: str | None = None) -> str:
     """In a sentence or two."""
-    standings = [one for one in measure.standings if kind in (None, one.kind)]
+    standings = measure.of_kind(kind) if kind else measure.standings
     kinds = listed(dict.fromkeys(one.kind for one in standings), "or")
     if not standings:
         return "This game has no factions or roles, so every player has the same options."
@@ -189,9 +185,8 @@ def judgement(measure: Measure, kind: str | None = None) -> str:
 
 def accusations(standings: Sequence[Standing], *, figures: bool = True) -> str:
     """Such as "A is overpowered, and B and C are underpowered". Empty if all are fair."""
-    words = {"overpowered": "overpowered", "underpowered": "underpowered"}
     clauses = []
-    for verdict, word in (words | {"undecided": "undecided"}).items():
+    for verdict in ("overpowered", "underpowered", "undecided"):
         group = sorted(
             (one for one in standings if one.verdict == verdict), key=lambda s: -s.excess
         )
@@ -200,7 +195,9 @@ def accusations(standings: Sequence[Standing], *, figures: bool = True) -> str:
             for one in group
         ]
         if names:
-            clauses.append(f"{listed(names, most=3)} {'is' if len(names) == 1 else 'are'} {word}")
+            clauses.append(
+                f"{listed(names, most=3)} {'is' if len(names) == 1 else 'are'} {verdict}"
+            )
     return "; ".join(clauses)
 
 
@@ -227,10 +224,6 @@ def _heading(setting: str) -> str:
 def _table(measure: Measure) -> pd.DataFrame:
     table = pd.DataFrame(measure.standings, columns=list(Standing._fields))
     return table.assign(best=measure.best)[_COLUMNS].astype(dict.fromkeys(_UNITS, float))
-
-
-def _leads(standings: Sequence[Standing]) -> np.ndarray:
-    return np.nan_to_num([one.ban for one in standings]) - [one.insist for one in standings]
 
 
 def _needed_alike(measure: Measure, standings: Sequence[Standing]) -> str:

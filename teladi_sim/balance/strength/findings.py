@@ -11,7 +11,13 @@ from teladi_sim.balance.strength.all_in import cap_faults, dominated_builds
 from teladi_sim.balance.strength.crews import shares_of_rolls
 from teladi_sim.balance.strength.measure import Measure, measured
 from teladi_sim.balance.strength.search.check_demand import CheckDemand
-from teladi_sim.balance.strength.search.roster import NOBODY, UNIT, Member, modifier_rows
+from teladi_sim.balance.strength.search.roster import (
+    NOBODY,
+    Member,
+    faction_sums,
+    modifier_rows,
+    with_member,
+)
 from teladi_sim.balance.strength.search.score import Wish
 from teladi_sim.balance.strength.stand_ins import strong_together
 from teladi_sim.balance.strength.targets import judged_targets
@@ -156,10 +162,8 @@ def hogs(measure: Measure) -> Iterator[Finding]:
     search, seats = measure.search, measure.trial.seats
     taken = {}
     for name, builds in roles.items():
-        rest, tables = search.best(Wish(banned=builds)), []
-        for seat in range(seats):
-            member = search.score.best_for(rest, seat, Wish(wanted=builds))
-            tables.append((*rest[:seat], member, *rest[seat + 1 :]))
+        rest, wish = search.best(Wish(banned=builds)), Wish(wanted=builds)
+        tables = [with_member(rest, n, search.score.best_for(rest, n, wish)) for n in range(seats)]
         seat = int(np.argmax([round(search.score.of(table), 10) for table in tables]))
         taken[name] = shares_of_rolls(measure, tables[seat])[seat].item()
     # Where one member takes most whoever it is, the role is not to blame.
@@ -181,7 +185,7 @@ def hogs(measure: Measure) -> Iterator[Finding]:
 def unequal_factions(rules: Game) -> Iterator[Finding]:
     if not rules.factions:
         return
-    sums = modifier_rows(rules, [Build(name) for name in rules.factions]).sum(axis=1) / UNIT
+    sums = faction_sums(rules)
     if spread := round(float(np.ptp(sums)), 3):
         yield Finding(
             "unequal-factions",
@@ -203,7 +207,7 @@ def _edge(measure: Measure) -> float | None:
     """What the highest starting stat adds to a check's mean worth. None if there are no checks."""
     roster, edges, weights = measure.roster, [], []
     for demand in measure.trial.demands:
-        if isinstance(demand, CheckDemand) and demand.is_a_check and demand.weight:
+        if isinstance(demand, CheckDemand) and demand.weight:
             reach = roster.reach[demand.column]
             ends = max(reach.min(), 0) if reach.max() > 0 else reach.min(), reach.max()
             novice, expert = ((Member(NOBODY, (int(n),) * len(roster.stats)),) for n in ends)

@@ -20,7 +20,7 @@ from teladi_sim.balance.strength.generated.trial import AIM, Generated, Size
 from teladi_sim.balance.strength.search.roster import Crew, Member, Roster, whole
 from teladi_sim.balance.strength.search.score import ANY_CREW, Score, Wish
 from teladi_sim.balance.strength.search.search import PLACES, Search, Trial
-from teladi_sim.balance.strength.standings import standings
+from teladi_sim.balance.strength.standings import Standing, standings
 from teladi_sim.balance.strength.written import Written
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.sampling import Sampling, SamplingOptions
@@ -131,7 +131,10 @@ class Measure:
 
     def gap(self, kind: str) -> float:
         """The same, of the factions or of the roles."""
-        return max(one.excess for one in self.standings if one.kind == kind)
+        return max(one.excess for one in self.of_kind(kind))
+
+    def of_kind(self, kind: str) -> list[Standing]:
+        return [one for one in self.standings if one.kind == kind]
 
     def entries(self, sampling: SamplingOptions | None = None) -> dict[Build, Entry]:
         if not self._entries:

@@ -7,6 +7,7 @@ from itertools import chain
 
 from teladi_sim.adventure.load import from_table
 from teladi_sim.adventure.model import MAX_PLAYED, Adventure
+from teladi_sim.balance.strength.generated.mix import effects
 from teladi_sim.balance.strength.generated.stock import DEEP_PURSE, purse
 from teladi_sim.balance.strength.generated.trial import Generated
 from teladi_sim.balance.strength.measure import Measure, measured
@@ -72,7 +73,7 @@ class _Writer:
             next(free for n in range(len(taken) + 1) if (free := name + "_" * n) not in taken)
             for name in ("harm", "faced", "drawn", "detours")
         )
-        every = (whole(value) for one in trial.demands for value in one.difficulties.values)
+        every = (whole(value) for one in trial.demands for value in one.among.values)
         self.unit = math.gcd(UNIT, *every)
         self.frame = Frame(f"{self.drawn} / {UNIT // self.unit}", self.drawn, self._ending)
 
@@ -80,10 +81,9 @@ class _Writer:
         (events, track), funds = self.trial.size, purse(self.rules)
         most = math.ceil(track)
         lost = f"{self.harm} >= {most}"
-        has_effects = any(o.effect for c in self.rules.every_check.values() for o in c.outcomes)
         return {
             "name": "A typical session",
-            "credits": DEEP_PURSE * has_effects if funds is None else funds,
+            "credits": DEEP_PURSE * bool(effects(self.rules)) if funds is None else funds,
             "max_events": MAX_PLAYED,
             "lose_when": f"({self.rules.lose_when.text}) or {lost}"
             if self.rules.lose_when
@@ -133,7 +133,7 @@ class _Writer:
             yield {"id": name, "kind": "effect", "effect": effect}
 
     def _facing(self, name: str, demand: Demand) -> Iterator[Table]:
-        among = demand.difficulties.thinned(self.most_difficulties)
+        among = demand.among.thinned(self.most_difficulties)
         table = [
             {"weight": chance, self.faced: 1, self.drawn: whole(value) // self.unit}
             for value, chance in zip(*among, strict=True)

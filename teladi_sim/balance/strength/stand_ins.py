@@ -58,7 +58,7 @@ def _grown(
 
 def _taken(measure: Measure, crew: Crew, kind: str) -> Counter[Standing]:
     """Of the options that are not accused by themselves."""
-    cleared = [one for one in measure.standings if one.kind == kind and not one.is_accused]
+    cleared = [one for one in measure.of_kind(kind) if not one.is_accused]
     return Counter(
         one for member in crew for one in cleared if member.build in measure.options[kind, one.name]
     )

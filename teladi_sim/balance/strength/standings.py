@@ -32,6 +32,11 @@ class Standing(NamedTuple):
     def is_accused(self) -> bool:
         return self.verdict in ("overpowered", "underpowered")
 
+    @property
+    def lead(self) -> float:
+        """Its ban less its insist, of which only one can be above 0."""
+        return float(np.nan_to_num(self.ban)) - self.insist
+
 
 def standings(
     search: Search,

@@ -31,7 +31,6 @@ def judged_targets(
 ) -> Iterator[Finding]:
     """A gap is undecided if the mixes disagree on it. So is anything within the error."""
     for name, target in rules.targets.items():
-        is_odds = isinstance(target, SpecialistOdds)
         if isinstance(target, SpecialistOdds):
             figures, error = _specialist_odds(rules, target)
         else:
@@ -53,7 +52,7 @@ def judged_targets(
         value, fix = float(values[worst]), _FIXES[target.kind]
         if (excess <= -error).all():
             yield Finding("target-met", name, "ok", value, f"Met: {text}", "", "chance")
-        elif misses.any() if is_odds else misses.all():
+        elif misses.any() if isinstance(target, SpecialistOdds) else misses.all():
             yield Finding(MISSED_TARGET, name, "high", value, f"Missed: {text}", fix, "chance")
         else:
             why = "Other mixes meet it." if misses.any() else "That is within sampling noise."

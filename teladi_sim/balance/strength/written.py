@@ -172,7 +172,7 @@ def _merged(demands: list[Demand]) -> list[Demand]:
     """One for each sort, however often it comes up."""
     sorts: dict[object, Demand] = {}
     for one in demands:
-        sort = one.title, one.who, one.difficulties, getattr(one, "personal", 0)
+        sort = one.title, one.who, one.among, getattr(one, "personal", 0)
         sorts[sort] = replace(one, weight=one.weight + sorts[sort].weight) if sort in sorts else one
     return list(sorts.values())
 

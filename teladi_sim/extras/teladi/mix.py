@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from teladi_sim.balance.strength.search.check_demand import CheckDemand
+from teladi_sim.balance.strength.search.check_demand import RolledDemand
 from teladi_sim.balance.strength.search.demands import Demand, Difficulties, Frame, Supplies, drawn
 from teladi_sim.balance.strength.search.roster import UNIT, Crew, Member, Roster
 from teladi_sim.dice.exact import exact
@@ -124,7 +124,7 @@ class Trade(Demand):
 
 
 @dataclass(eq=False, kw_only=True)
-class Boarding(CheckDemand):
+class Boarding(RolledDemand):
     """One round, which needs from 1 to `needed` successes of the party, each as often."""
 
     needed: float
@@ -143,10 +143,6 @@ class Boarding(CheckDemand):
     @property
     def title(self) -> str:
         return "a boarding"
-
-    @property
-    def is_a_check(self) -> bool:
-        return False
 
     def bears(self, ability: Ability) -> bool:
         return "actions" in dict(ability.grants) or super().bears(ability)

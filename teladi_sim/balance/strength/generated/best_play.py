@@ -6,13 +6,14 @@ the start, from none to all of it.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from teladi_sim.adventure.index import distinct
 from teladi_sim.adventure.rounds import CLOSED, Round
 from teladi_sim.balance.strength.generated.moves import Moves
-from teladi_sim.balance.strength.generated.stock import Places, Reach
+from teladi_sim.balance.strength.generated.stock import Change, Reach
 from teladi_sim.dice.rolls import Array
 
 
@@ -40,30 +41,30 @@ def reachable(moves: Moves, events: int, most: float = math.inf) -> Reach | None
 def in_best_play(moves: Moves, events: int, track: int) -> Array:
     reach = reachable(moves, events)
     assert reach
-    return _wins(as_round(moves, reach, track), events)[0] * ~moves.stock.is_lost(reach.begun[:1])
+    event = as_round(moves, track, reach.begun, reach.paid, reach.changed)
+    return _wins(event, events)[0] * ~moves.stock.is_lost(reach.begun[:1])
 
 
-def as_round(moves: Moves, places: Places, track: int) -> Round:
-    """With the crew's stock as the first track."""
-    stock, offsets = moves.stock, moves.offsets(places.begun)
+def as_round(
+    moves: Moves, track: int, begun: Array, paid: Array, changed: Callable[[Change], Array]
+) -> Round:
+    """With the crew's stock as the first track, laid out as in a `Reach`."""
+    stock, offsets = moves.stock, moves.offsets(begun)
     tries, rolls, worths, effects, _ = moves.tables()
     some, alike = distinct(list(rolls.view(np.int64).T))
     tries, rolls = np.append(alike, CLOSED)[tries], rolls[some]
 
-    is_over = np.arange(places.paid.shape[1]) >= len(places.begun)
+    is_over = np.arange(paid.shape[1]) >= len(begun)
     event = Round(is_over[:, None].repeat(track, axis=1))
-    changed = np.array([places.changed(change) for change in moves.changes])
-    changes = event.jump(changed, np.arange(len(changed)))
+    changes = event.jump(np.array([*map(changed, moves.changes)]), np.arange(len(moves.changes)))
     results = event.slide(harm(worths, track), event.draw(effects, changes))
     rolled = np.append(event.draw(rolls, results), CLOSED)
     first = rolled[tries[..., 0]]
     if stock.rerolls:
-        again = event.choose(
-            event.jump(places.paid, np.array(stock.rerolls), rolled[tries[..., 1:]])
-        )
+        again = event.choose(event.jump(paid, np.array(stock.rerolls), rolled[tries[..., 1:]]))
         if (can := again != CLOSED).any():
             first[can] = _with_reroll(event, rolls, results, tries[can, 0], again[can])
-    decisions = event.choose(event.jump(places.paid, np.array(stock.boosts), first))
+    decisions = event.choose(event.jump(paid, np.array(stock.boosts), first))
     event.draw_by_place(*_weights(moves, offsets, decisions, len(is_over)))
     return event
 

@@ -48,8 +48,13 @@ def demands_of_mix(rules: Game, name: str, seats: int) -> list[Demand]:
 
 def has_state(rules: Game) -> bool:
     """Whether anything but harm carries from one event to the next."""
+    return bool(effects(rules)) or any(one.is_decision for one in rules.all_abilities)
+
+
+def effects(rules: Game) -> set[str]:
+    """The resources that some outcome changes."""
     outcomes = (outcome for check in rules.every_check.values() for outcome in check.outcomes)
-    return any(one.effect for one in outcomes) or any(a.is_decision for a in rules.all_abilities)
+    return {name for outcome in outcomes for name, _ in outcome.effect}
 
 
 def difficulties(rules: Game, mix: Mix, check: str | None = None) -> Difficulties:
@@ -123,10 +128,8 @@ def unmeasured(rules: Game) -> Iterator[tuple[tuple[str | None, ...], Ability, s
 
     Each comes after its owner, as in `Game.every_ability`, and before that resource.
     """
-    outcomes = (outcome for check in rules.every_check.values() for outcome in check.outcomes)
     costs = [pair for ability in rules.all_abilities for pair in ability.cost]
-    gained = {name for outcome in outcomes for name, _ in outcome.effect}
-    gained |= {name for name, price in costs if price < 0}
+    gained = effects(rules) | {name for name, price in costs if price < 0}
     spare = {name: one.start - one.min for name, one in rules.resources.items()}
     spent = {name for name, price in costs if price <= spare.get(name, price)}
     for owner, abilities in rules.every_ability.items():

@@ -8,7 +8,7 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -64,7 +64,7 @@ class Moves:
         self.demands, self.crew = demands, crew
         self.roster = roster = demands[0].roster
         owned = [Aid(n, one) for n, m in enumerate(crew) for one in roster.abilities[m.build]]
-        checks = [demand for demand in demands if demand.is_a_check]
+        checks = [demand for demand in demands if isinstance(demand, CheckDemand)]
         limited = tuple(
             aid
             for aid in owned
@@ -121,7 +121,7 @@ class Moves:
         return Tables(tries, rolls, worths[order], effects[order], changes)
 
     def _shares(self, demand: Demand) -> Array:
-        if not (isinstance(demand, CheckDemand) and demand.is_a_check):
+        if not isinstance(demand, CheckDemand):
             return np.ones(1)
         return np.outer([chance for chance, _ in demand.falls_on(self.crew)], demand.spread).ravel()
 
@@ -147,7 +147,7 @@ class Moves:
     def _tries_of(self, demand: Demand, state: list[int]) -> Array:
         seats, shape = range(len(self.crew)), (len(self._boosts), 1 + len(self._rerolls))
         supplies = [self.stock.supplies(state, seat) for seat in seats]
-        if not (isinstance(demand, CheckDemand) and demand.is_a_check):
+        if not isinstance(demand, CheckDemand):
             results = tuple((worth, _NO_EFFECT) for worth in demand.worths.tolist())
             falls = _Falls(results, demand.chances(self.crew, None, supplies))
             tries = np.full((1, *shape), CLOSED)
@@ -224,10 +224,8 @@ def _falls(demand: CheckDemand, odds: Odds, scope: Scope) -> _Falls:
         effects = [_amounts(check, outcome, scope) for outcome in check.outcomes]
         rows = odds.table[1:, 0].T.tolist()
         ways = (zip(chances, range(len(effects)), effects, strict=True) for chances in rows)
-    elif _read_by_effects(check) & scope.keys():
-        ways = (_told_apart(made, one, scope) for one in values)
     else:
-        ways = (_told_apart_by_dice_alone(made, one) for one in values)
+        ways = (_told_apart(made, one, scope) for one in values)
     results: Listing[tuple[float, Amounts]] = Listing()
     found = [
         (row, results[demand.worths[outcome].item(), amounts], chance)
@@ -250,13 +248,6 @@ def _told_apart(
         (chance, outcome, _amounts(check, check.outcomes[outcome], {**scope, **rolled}))
         for outcome, chance, rolled in check.falls(made.value, difficulty, made.tries, readers)
     ]
-
-
-@lru_cache(maxsize=1 << 14)
-def _told_apart_by_dice_alone(
-    made: Attempt, difficulty: Fraction
-) -> list[tuple[float, int, Amounts]]:
-    return _told_apart(made, difficulty, {})
 
 
 def _amounts(check: Check, outcome: Outcome, scope: Scope) -> Amounts:

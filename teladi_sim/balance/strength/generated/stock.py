@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -134,31 +134,20 @@ shared_stock = lru_cache(maxsize=256)(Stock)
 """Crews with the same limited abilities in the same seats also share its `Reach`."""
 
 
-class Places(Protocol):
-    """States of a stock as places on a track. Past them is nowhere, and nothing leads back."""
-
-    @property
-    def begun(self) -> Array:
-        """The states that an event can begin in, which have the first places."""
-
-    @property
-    def paid(self) -> Array:
-        """Where each payment leads from each place. One that cannot be made leads nowhere."""
-
-    def changed(self, change: Change) -> Array:
-        """Where a change leads from each place."""
-
-
 @dataclass(eq=False)
 class Reach:
-    """The states that a stock can be in within some number of events."""
+    """The states that a stock can be in within some number of events, as places on a track.
+
+    One more place is nowhere, from which nothing leads back.
+    """
 
     stock: Stock
     states: Array
     """Some are only passed through, on the way to an event's end."""
     begun: Array
+    """The first of them: those that an event can begin in."""
     fresh: Array
-    """Those of `begun` that took every one of the events to reach."""
+    """Those of these that took every one of the events to reach."""
 
     def __post_init__(self) -> None:
         self._further: dict[frozenset[Change], Reach] = {}
@@ -180,6 +169,7 @@ class Reach:
 
     @cached_property
     def paid(self) -> Array:
+        """Where each payment leads from each place: nowhere, if it cannot be made."""
         stock, rows = self.stock, self.stock.payments[:, None]
         places = self._places(stock.moved(self.states, rows))
         places[:, :-1][~stock.can_pay(self.states, rows)] = len(self.states)

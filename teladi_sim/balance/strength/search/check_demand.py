@@ -1,7 +1,7 @@
 """A check as a demand: who rolls it, and their odds with the whole crew's abilities."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from typing import Any, NamedTuple
@@ -10,7 +10,6 @@ import numpy as np
 
 from teladi_sim.balance.strength.search.demands import (
     Demand,
-    Difficulties,
     Frame,
     Memo,
     Supplies,
@@ -37,76 +36,24 @@ class Odds(NamedTuple):
 
 
 @dataclass(eq=False, kw_only=True)
-class CheckDemand(Demand):
-    among: Difficulties
+class RolledDemand(Demand):
+    """One that members meet with the game's dice."""
+
     check_name: str | None = None
     tags: tuple[str, ...] = ()
-    personal: float = 0
-    """The share that falls on a random member."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.check = self.roster.rules.check_named(self.check_name)
         self.spread = np.array(self.among.chances)
-        self._odds, self._rows, self.falls = Memo(), Memo(), Memo()
-
-    @property
-    def difficulties(self) -> Difficulties:
-        return self.among
+        self._odds, self._rows = Memo(), Memo()
 
     @property
     def is_exact(self) -> bool:
         return self.check.is_exact(Fraction(self.roster.grid[-1], UNIT), self.among.values[-1])
 
-    @property
-    def is_a_check(self) -> bool:
-        return True
-
     def bears(self, ability: Ability) -> bool:
         return ability.suits(self.stat, self.tags)
-
-    def falls_on(self, crew: Crew) -> list[tuple[float, list[int]]]:
-        """Each group that the check may be open to, with its chance."""
-        seats = list(range(len(crew)))
-        stand_ins = [n for n in seats if self.kits[self.signature(crew[n])[1]].takes_over]
-        if self.who is not None:
-            return [(1, [self.who, *stand_ins])]
-        each = [(self.personal / len(crew), [*dict.fromkeys([n, *stand_ins])]) for n in seats]
-        return [(chance, group) for chance, group in [(1 - self.personal, seats), *each] if chance]
-
-    def chances(self, crew: Crew, varied: int | None = None, supplies: Supplies = None) -> Array:
-        tables = [odds.table for odds in self.odds(crew, varied, supplies)]
-        total: Array = np.zeros(1)
-        for chance, group in self.falls_on(crew):
-            best = reduce(_better, sorted((tables[seat] for seat in group), key=np.size))
-            total = total + chance * (best[1:] @ self.spread)
-        values = 1 if varied is None else len(self.roster.grid)
-        return np.broadcast_to(total.T, (values, len(total)))
-
-    def rolls(self, crew: Crew) -> Array:
-        ranks = np.array([odds.table[0, 0] for odds in self.odds(crew)])
-        values = np.array([member.values[self.column] for member in crew])
-        shares = np.zeros(len(crew))
-        for chance, group in self.falls_on(crew):
-            # At equal odds, as when anyone is sure to succeed, the higher stat steps forward.
-            keen = np.where(ranks[group] == ranks[group].max(axis=0), values[group, None], -np.inf)
-            leads = keen == keen.max(axis=0)
-            np.add.at(shares, group, chance * (leads / leads.sum(axis=0)) @ self.spread)
-        return shares
-
-    @property
-    def title(self) -> str:
-        return ", ".join([f"{self.stat} {self.check_name or 'check'}", *self.tags])
-
-    def events(self, name: str, frame: Frame) -> list[Table]:
-        event: Table = {"kind": "check", "stat": self.stat, "tags": list(self.tags)}
-        event |= {"check": self.check_name} if self.check_name else {}
-        event |= {"difficulty": frame.difficulty} if self.check.takes_difficulty else {}
-        event |= dict(zip(self.check.names, map(frame.ending, self.worths.tolist()), strict=True))
-        best, anyone = f"{name}, by the best member", f"{name}, by a random member"
-        ways = {best: 1 - self.personal, anyone: self.personal}
-        rolled = [event | {"id": best}, event | {"id": anyone, "rolled_by": "random"}]
-        return [drawn(name, ways), *(one for one in rolled if ways[one["id"]])]
 
     def odds(self, crew: Crew, varied: int | None = None, supplies: Supplies = None) -> list[Odds]:
         """For each seat, with every free ability in the crew."""
@@ -205,6 +152,58 @@ class CheckDemand(Demand):
             for place, (made, stat) in enumerate(zip(attempts, stats, strict=True))
         )
         return Odds(attempts, np.stack(list(rows), axis=1))
+
+
+@dataclass(eq=False, kw_only=True)
+class CheckDemand(RolledDemand):
+    """One member rolls it. Only here do limited abilities and the outcomes' effects apply."""
+
+    personal: float = 0
+    """The share that falls on a random member."""
+    falls: Memo = field(default_factory=Memo, init=False)
+
+    def falls_on(self, crew: Crew) -> list[tuple[float, list[int]]]:
+        """Each group that the check may be open to, with its chance."""
+        seats = list(range(len(crew)))
+        stand_ins = [n for n in seats if self.kits[self.signature(crew[n])[1]].takes_over]
+        if self.who is not None:
+            return [(1, [self.who, *stand_ins])]
+        each = [(self.personal / len(crew), [*dict.fromkeys([n, *stand_ins])]) for n in seats]
+        return [(chance, group) for chance, group in [(1 - self.personal, seats), *each] if chance]
+
+    def chances(self, crew: Crew, varied: int | None = None, supplies: Supplies = None) -> Array:
+        tables = [odds.table for odds in self.odds(crew, varied, supplies)]
+        total: Array = np.zeros(1)
+        for chance, group in self.falls_on(crew):
+            best = reduce(_better, sorted((tables[seat] for seat in group), key=np.size))
+            total = total + chance * (best[1:] @ self.spread)
+        values = 1 if varied is None else len(self.roster.grid)
+        return np.broadcast_to(total.T, (values, len(total)))
+
+    def rolls(self, crew: Crew) -> Array:
+        ranks = np.array([odds.table[0, 0] for odds in self.odds(crew)])
+        values = np.array([member.values[self.column] for member in crew])
+        shares = np.zeros(len(crew))
+        for chance, group in self.falls_on(crew):
+            # At equal odds, as when anyone is sure to succeed, the higher stat steps forward.
+            keen = np.where(ranks[group] == ranks[group].max(axis=0), values[group, None], -np.inf)
+            leads = keen == keen.max(axis=0)
+            np.add.at(shares, group, chance * (leads / leads.sum(axis=0)) @ self.spread)
+        return shares
+
+    @property
+    def title(self) -> str:
+        return ", ".join([f"{self.stat} {self.check_name or 'check'}", *self.tags])
+
+    def events(self, name: str, frame: Frame) -> list[Table]:
+        event: Table = {"kind": "check", "stat": self.stat, "tags": list(self.tags)}
+        event |= {"check": self.check_name} if self.check_name else {}
+        event |= {"difficulty": frame.difficulty} if self.check.takes_difficulty else {}
+        event |= dict(zip(self.check.names, map(frame.ending, self.worths.tolist()), strict=True))
+        best, anyone = f"{name}, by the best member", f"{name}, by a random member"
+        ways = {best: 1 - self.personal, anyone: self.personal}
+        rolled = [event | {"id": best}, event | {"id": anyone, "rolled_by": "random"}]
+        return [drawn(name, ways), *(one for one in rolled if ways[one["id"]])]
 
 
 @lru_cache(maxsize=64)

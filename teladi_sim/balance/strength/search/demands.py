@@ -43,6 +43,9 @@ class Difficulties(NamedTuple):
         return Difficulties(tuple(self.values[n] for n in middles), tuple(chances.tolist()))
 
 
+NO_DIFFICULTY = Difficulties()
+
+
 class Frame(NamedTuple):
     """What the generated adventure gives a demand to write its events with."""
 
@@ -79,6 +82,7 @@ class Demand(ABC):
     """Of each outcome: 1 for a success, and 0 for a failure."""
     who: int | None = None
     """The seat that it falls on, if the adventure names one."""
+    among: Difficulties = NO_DIFFICULTY
 
     def __post_init__(self) -> None:
         self.column = self.roster.stats.index(self.stat)
@@ -108,18 +112,9 @@ class Demand(ABC):
     def title(self) -> str: ...
 
     @property
-    def difficulties(self) -> Difficulties:
-        return Difficulties()
-
-    @property
     def is_exact(self) -> bool:
         """False if its dice are past exact reach."""
         return True
-
-    @property
-    def is_a_check(self) -> bool:
-        """Whether limited abilities and the outcomes' effects apply."""
-        return False
 
     @cached_property
     def kits(self) -> list[Kit]:

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -35,6 +35,11 @@ class Member(NamedTuple):
 
 
 Crew: TypeAlias = tuple[Member, ...]
+
+
+def with_member(crew: Crew, seat: int, member: Member) -> Crew:
+    """In place of whoever has that seat."""
+    return (*crew[:seat], member, *crew[seat + 1 :])
 
 
 class Roster:
@@ -158,11 +163,10 @@ class Roster:
         return len(self.builds) * math.comb(self.steps + len(self.stats) - 1, self.steps)
 
     def everyone(self) -> list[Member]:
-        return sorted({self.member(b, s) for s in self._ways() for b in range(len(self.builds))})
-
-    def _ways(self) -> Iterator[Array]:
-        for choice in combinations_with_replacement(range(len(self.stats)), self.steps):
-            yield np.bincount(np.array(choice, int), minlength=len(self.stats))
+        stats = len(self.stats)
+        choices = combinations_with_replacement(range(stats), self.steps)
+        ways = (np.bincount(np.array(choice, int), minlength=stats) for choice in choices)
+        return sorted({self.member(b, spent) for spent in ways for b in range(len(self.builds))})
 
     def character(self, member: Member) -> Character:
         build = Build() if member.build == NOBODY else self.builds[member.build]
@@ -203,6 +207,10 @@ def whole(value: float | Fraction) -> int:
 def modifier_rows(rules: Game, builds: list[Build]) -> Array:
     """What each build adds to each stat, times `UNIT`, in the ruleset's order of stats."""
     return np.array([[whole(n) for n in modifiers(rules, build).values()] for build in builds])
+
+
+def faction_sums(rules: Game) -> Array:
+    return modifier_rows(rules, [Build(name) for name in rules.factions]).sum(axis=1) / UNIT
 
 
 def starting_stats(rules: Game) -> Array:

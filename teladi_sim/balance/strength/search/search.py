@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from teladi_sim.balance.strength.search.demands import Demand
-from teladi_sim.balance.strength.search.roster import Crew, Member
+from teladi_sim.balance.strength.search.roster import Crew, Member, with_member
 from teladi_sim.balance.strength.search.score import Score, Wish
 from teladi_sim.dice.rolls import Array
 from teladi_sim.estimate.chunks import Job, run_chunks
@@ -249,7 +249,7 @@ class Search:
                     moved = spent.copy()
                     moved[[source, target]] += -steps, steps
                     others.append(roster.member(member.build, moved))
-            yield from ((*crew[:seat], other, *crew[seat + 1 :]) for other in others)
+            yield from (with_member(crew, seat, other) for other in others)
         for first, second in combinations(range(len(crew)), 2):
             members = list(crew)
             members[first], members[second] = crew[second], crew[first]
@@ -302,10 +302,8 @@ def shared_out(
 ) -> list[Any]:
     """`work` gives a result for each item. It shows progress, and if long goes to the workers."""
     size = max(math.ceil(len(items) / _TASKS), 4)
-    jobs = [
-        Job("crews", partial(_run, work, items[first : first + size]), 1)
-        for first in range(0, len(items), size)
-    ]
+    batches = (items[first : first + size] for first in range(0, len(items), size))
+    jobs = [Job("crews", partial(_run, work, batch), 1) for batch in batches]
     where = sampling if is_long else replace(sampling, workers=1, executor=None)
     parts = run_chunks(jobs, replace(where, trials=1), "batches of crews")
     return [result for _, part in parts for result in part]
