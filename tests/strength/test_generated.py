@@ -50,6 +50,29 @@ def test_trades_boardings_and_repairs_are_played_as_the_engine_plays_them(change
     )
 
 
+@pytest.mark.parametrize(
+    ("effect", "ability"),
+    [
+        ("1 + highest(stress) // 2", {"reroll": True, "cost": {"stress": -1}}),
+        ("-1", {"bonus": 2, "cost": {"stress": -3}}),  # it loses, unless a miss mends that
+        ("1", {"reroll": True, "cost": {"stress": 0}}),
+    ],
+)
+def test_effects_read_and_mend_what_an_ability_has_cost(effect, ability):
+    hurts = {"name": "no", "worth": 0, "effect": {"stress": effect}}
+    rules = game(
+        check={
+            "dice": "1d6",
+            "outcomes": [{"name": "yes", "when": "roll + stat > 4", "worth": 1}, hurts],
+        },
+        resources={"stress": {"start": 0, "max": 4, "each": True}},
+        lose_when="highest(stress) >= 3",
+        abilities=[{"name": "Push", **ability}],
+    )
+    generated, crew = some_crew(rules, 0, Size(3, 2.5))
+    assert generated.play([crew])[0] == pytest.approx(solved(rules, written_out(generated, crew)))
+
+
 def test_a_game_may_use_the_names_that_the_generated_adventure_would():
     rules = game(resources={"harm": 1, "faced": 2}, strength={"crew_size": 1, "events": 2})
     assert measured(rules).best == pytest.approx(solved(rules, generated_adventure(rules)))

@@ -30,7 +30,7 @@ def reachable(moves: Moves, events: int, most: float = math.inf) -> Reach | None
     reach = moves.stock.at_first
     for _ in range(events):
         moves.offsets(reach.fresh)
-        reach = reach.further(frozenset(moves.changes))
+        reach = reach.further(frozenset(moves.rolls.changes))
         if len(reach.begun) > most:
             return None
         if not len(reach.fresh):
@@ -56,7 +56,9 @@ def as_round(
 
     is_over = np.arange(paid.shape[1]) >= len(begun)
     event = Round(is_over[:, None].repeat(track, axis=1))
-    changes = event.jump(np.array([*map(changed, moves.changes)]), np.arange(len(moves.changes)))
+    changes = event.jump(
+        np.array([*map(changed, moves.rolls.changes)]), np.arange(len(moves.rolls.changes))
+    )
     results = event.slide(harm(worths, track), event.draw(effects, changes))
     rolled = np.append(event.draw(rolls, results), CLOSED)
     first = rolled[tries[..., 0]]

@@ -74,9 +74,9 @@ class Stock:
         self.least[self.columns[CREDITS]] = 0
 
         payments = Listing({self.change((), 0): FREE})
-        self.boosts = [FREE, *(payments[self._payment(a)] for a in aids if not a.ability.reroll)]
+        self.boosts = [FREE, *(payments[self.payment(a)] for a in aids if not a.ability.reroll)]
         """The payment for spending nothing before a roll, and then for each ability."""
-        self.rerolls = [payments[self._payment(aid)] for aid in aids if aid.ability.reroll]
+        self.rerolls = [payments[self.payment(aid)] for aid in aids if aid.ability.reroll]
         self.payments = np.array(list(payments))
         self.at_first = Reach(self, self.start[None], self.start[None], self.start[None])
 
@@ -87,7 +87,7 @@ class Stock:
                 row[self.columns[identifier(name)][seat]] += amount
         return tuple(row)
 
-    def _payment(self, aid: Aid) -> Change:
+    def payment(self, aid: Aid) -> Change:
         row = list(self.change(((name, -n) for name, n in aid.ability.cost), aid.owner))
         if aid in self._uses:
             row[self._uses[aid]] = -1

@@ -28,7 +28,7 @@ def in_thrifty_play(moves: Moves, events: int, track: float) -> float:
     """With a fraction, runs start on the whole track above or below, as often as makes it so."""
     stock, numbers = moves.stock, np.arange(RUNS)
     moves.offsets(stock.start[None])
-    apart = _Apart(stock, np.array(list(moves.changes)), events)
+    apart = _Apart(stock, moves.tables().changes, events)
     event = as_round(moves, math.ceil(track), apart.begun, apart.paid, apart.changed)
     ahead = [~event.is_over, *islice(event.backwards(~event.is_over), events - 1)]
     lots = stream(DEFAULT_SEED, "play").random((events, 5, RUNS))

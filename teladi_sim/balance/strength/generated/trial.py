@@ -157,9 +157,8 @@ class Generated(Trial):
             return None
         worths, chances = self._by_worth([crew])
         nudged = np.vstack([chances, chances + _NUDGE * (np.eye(len(worths)) - chances)])
-        odds = log_odds(
-            self.size.chance(best_play.without_decisions(worths, nudged, *self.size.whole))
-        )
+        wins = best_play.without_decisions(worths, nudged, *self.size.whole)
+        odds = log_odds(self.size.chance(wins))
         slopes = ((odds[1:] - odds[0]) / _NUDGE).round(4) + _NUDGE * worths  # never quite level
         return [one.weight * slopes[np.searchsorted(worths, one.worths)] for one in self.demands]
 
