@@ -6,6 +6,7 @@ and once it has seen the result, whether to reroll.
 
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -54,7 +55,8 @@ class Moves:
         self.stock = shared_stock(roster.rules, len(crew), limited)
         held = self.stock.columns
         read = frozenset().union(*map(read_by_effects, roster.rules.every_check.values()))
-        self._read_by_effects = sorted({c for name in read & held.keys() for c in held[name]})
+        self.read_by_effects = [sorted({*held[name]}) for name in sorted(read & held.keys())]
+        """For each resource that they read, its columns."""
         reading = [aid for aid in owned if aid.ability.reads & held.keys()]
         self._readers = [[aid for aid in reading if one.bears(aid.ability)] for one in demands]
 
@@ -72,7 +74,7 @@ class Moves:
         """By state and demand, what to add to an event's number for its row of `Tables.tries`."""
         offsets = np.empty((len(states), len(self.demands)), int)
         for number, readers in enumerate(self._readers):
-            if readers or self._read_by_effects:
+            if readers or self.read_by_effects:
                 views = self._views(self.demands[number], readers, states)
                 some, alike = distinct(list(views.view(np.int64).T))
                 known = [self._offset(number, views[n].tobytes(), states[n]) for n in some]
@@ -100,7 +102,7 @@ class Moves:
 
     def _views(self, demand: Demand, readers: list[Aid], states: Array) -> Array:
         """All that a demand makes of each state."""
-        columns = [np.zeros(len(states)), *states.T[self._read_by_effects]]
+        columns = [np.zeros(len(states)), *(states[:, n] for n in chain(*self.read_by_effects))]
         for aid in readers:
             applies, bonus, tries = aid.ability.boost(self._scope(demand, aid, states.T))
             columns += [applies, bonus.as_float(), tries]
@@ -153,17 +155,19 @@ class Moves:
 
     def _only_rerolls(self, aid: Aid) -> bool:
         ability = aid.ability
-        return not (ability.bonus or ability.tries or ability.dice or self._read_by_effects)
+        return not (ability.bonus or ability.tries or ability.dice or self.read_by_effects)
 
     def _roll(
         self, demand: CheckDemand, state: list[int], supplies: Supplies, seat: int, spent: _Spent
     ) -> tuple[Array, Array]:
         """By difficulty: how this member ranks as its roller, and their roll."""
         stock, odds = self.stock, demand.odds_of(seat, self.crew, supplies, spent)
-        if self._read_by_effects:  # which they do once costs are paid
+        if spent and self.read_by_effects:  # which they do once costs are paid
             paid = np.sum([stock.payment(aid) for aid in spent], axis=0, dtype=int)
             state = stock.moved(np.array(state), paid).tolist()
         # Crews of one search share most of their odds, so the demand keeps these.
-        if (key := (id(odds), *(state[n] for n in self._read_by_effects))) not in demand.falls:
+        # Effects read what each member has as a pool, in which the order means nothing.
+        key = id(odds), *(tuple(sorted(state[n] for n in pool)) for pool in self.read_by_effects)
+        if key not in demand.falls:
             demand.falls.setdefault(key, Falls.of(demand, odds, stock.scope(state)))
         return odds.table[0, 0], self.rolls.numbers(demand.falls[key], seat)

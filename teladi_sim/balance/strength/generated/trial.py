@@ -29,9 +29,11 @@ from teladi_sim.results.units import counted
 AIM = 2 / 3
 """The best crew's chance to win. Near 100% or near 0, every option would look fair."""
 MOST_STATES = 4_000
-"""Of resources and uses. With more, crews are simulated."""
+"""Of resources and uses. With more, crews are simulated.
 
-_MOST_STATES_BY_EVENTS = 10**6  # which bounds memory, but a quarter of MOST_STATES is always solved
+It is a quarter of this where each state costs more: with many events, or effects that read it."""
+
+_MANY_EVENTS = 250  # of different sorts
 _LEEWAY = 1.2  # a crew must win this many times as often with no track at all
 _PLAYS_WITHOUT_DECISIONS = 12_000
 _WORK = 60_000  # states solved in a search, each crew counting as some more
@@ -114,8 +116,8 @@ class Generated(Trial):
         if not has_state(roster.rules):
             return 0
         moves = Moves(self.demands, roster.hardest_to_solve(self.seats))
-        most = np.clip(_MOST_STATES_BY_EVENTS // len(moves.weights), MOST_STATES // 4, MOST_STATES)
-        found = best_play.reachable(moves, self.size.events, most)
+        is_wide = len(moves.weights) > _MANY_EVENTS or moves.read_by_effects
+        found = best_play.reachable(moves, self.size.events, MOST_STATES // (4 if is_wide else 1))
         return len(found.states) if found else None
 
     @property
