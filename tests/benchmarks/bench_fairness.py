@@ -4,6 +4,7 @@ from functools import partial
 
 import teladi_sim
 from teladi_sim.balance.strength import measure
+from teladi_sim.balance.strength.generated import stock
 from teladi_sim.balance.strength.search import check_demand
 from teladi_sim.inputs.files import DATA
 from tests.benchmarks.harness import Timing, once
@@ -17,6 +18,7 @@ ON_THE_DRAFT = {"fairness": 2, "verdict": 2, "rebalance": 10} | dict.fromkeys(
 def cold(case, work, goal=None):
     measure._measure.cache_clear()
     check_demand._table.cache_clear()
+    stock.shared_stock.cache_clear()
     return Timing(case, once(work), note=f"goal: {goal} s" if goal else "")
 
 
@@ -40,4 +42,9 @@ def run():
         for name in ("fairness", "verdict"):
             work = partial(getattr(teladi_sim, name), rules=rules)
             yield cold(f"{name}, {template} template, with limited abilities", work)
+        each = rules.changed(
+            {f"resources.{n}": {"start": 2, "each": True} for n in rules.resources}
+        )
+        work = partial(teladi_sim.verdict, rules=each)
+        yield cold(f"verdict, {template} template, with a resource for each member", work)
     yield cold("fairness in the-derelict", partial(teladi_sim.fairness, adventure="the-derelict"))

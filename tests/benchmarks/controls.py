@@ -1,8 +1,8 @@
 """The verdict's controls, as the table in docs/balance.md: python -m tests.benchmarks.controls"""
 
-from tests.strength.planted import KINDS, accused, planted, shortfall, symmetric
+from tests.strength.planted import KINDS, accused, floor_error, planted, shortfall, symmetric
 
-EACH, SYMMETRIC, SEARCHED = 20, 100, 100
+EACH, SYMMETRIC, SEARCHED, FLOORS = 20, 100, 100, 150
 
 
 def row(name, cases):
@@ -28,4 +28,9 @@ if __name__ == "__main__":
     print(
         f"Of {len(misses)} games with every sort of ability, the search equals trying every crew "
         f"in {misses.count(0)}. Its worst miss is {100 * max(misses):.1f} points."
+    )
+    low = sorted(100 * floor_error(seed) for seed in range(FLOORS))
+    print(
+        f"In {FLOORS} games, a floor is {sum(low) / FLOORS:.1f} points low on average, over 3 low in "
+        f"{sum(one > 3 for one in low)}, and {low[-1]:.1f} low at worst."
     )

@@ -8,6 +8,10 @@ from unittest import mock
 import numpy as np
 
 from teladi_sim.balance.strength.findings import LEAST_EDGE, findings
+from teladi_sim.balance.strength.generated.mix import demands_of_mix
+from teladi_sim.balance.strength.generated.moves import Moves
+from teladi_sim.balance.strength.generated.thrift import in_thrifty_play
+from teladi_sim.balance.strength.generated.trial import Generated, Size
 from teladi_sim.balance.strength.measure import measured
 from teladi_sim.balance.strength.search.search import Search
 from tests.strength import oracle
@@ -191,3 +195,13 @@ def shortfall(seed, *, limited):
         found = measure.best - np.array([one.ban, one.insist])
         misses += [*([wins[~has].max(), wins[has].max()] - found)]
     return round(max(misses), 9)
+
+
+def floor_error(seed):
+    """How far the floor is below best play, for any crew of a seeded game that can be solved."""
+    rules = seeded_game(seed, seats=3, stats=3, roles=3, experience=2, events=10)
+    demands = demands_of_mix(rules, "even", 3)
+    crew = tuple(random.Random(seed).choices(demands[0].roster.everyone(), k=3))
+    trial = Generated(demands, 3, Size(10, 1)).sized_for(crew)
+    assert trial.states is not None
+    return trial.play([crew])[0] - in_thrifty_play(Moves(demands, crew), *trial.size)

@@ -182,11 +182,14 @@ class Search:
 
     def play(self, crews: Sequence[Crew], sampling: Sampling) -> None:
         fresh = [crew for crew in dict.fromkeys(crews) if crew not in self.played]
-        # Threads only slow down many small steps, such as a quick solve or a climb.
-        is_long = not self.trial.is_additive and (
-            sampling.executor is not None or self.trial.plays < _FEW_PLAYS
-        )
-        chances = shared_out(self.trial.play, fresh, sampling, is_long=is_long)
+        if not fresh:
+            return
+        if self.trial.is_additive:  # they are solved abreast, in a moment
+            chances = self.trial.play(fresh).tolist()
+        else:
+            # Threads only slow down many small steps, such as a quick solve or a climb.
+            is_long = sampling.executor is not None or self.trial.plays < _FEW_PLAYS
+            chances = shared_out(self.trial.play, fresh, sampling, is_long=is_long)
         self.played |= zip(fresh, np.round(chances, PLACES).tolist(), strict=True)
         self._ranked = sorted(self.played, key=self._place)
 
