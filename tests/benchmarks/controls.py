@@ -31,6 +31,6 @@ if __name__ == "__main__":
     )
     low = sorted(100 * floor_error(seed) for seed in range(FLOORS))
     print(
-        f"In {FLOORS} games, a floor is {sum(low) / FLOORS:.1f} points low on average, over 3 low in "
-        f"{sum(one > 3 for one in low)}, and {low[-1]:.1f} low at worst."
+        f"In {FLOORS} games, a floor is {sum(low) / FLOORS:.1f} points low on average, "
+        f"over 3 low in {sum(one > 3 for one in low)}, and {low[-1]:.1f} low at worst."
     )

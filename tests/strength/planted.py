@@ -198,10 +198,11 @@ def shortfall(seed, *, limited):
 
 
 def floor_error(seed):
-    """How far the floor is below best play, for any crew of a seeded game that can be solved."""
+    """How far the floor is below best play, for any crew of a seeded game."""
     rules = seeded_game(seed, seats=3, stats=3, roles=3, experience=2, events=10)
     demands = demands_of_mix(rules, "even", 3)
     crew = tuple(random.Random(seed).choices(demands[0].roster.everyone(), k=3))
-    trial = Generated(demands, 3, Size(10, 1)).sized_for(crew)
-    assert trial.states is not None
-    return trial.play([crew])[0] - in_thrifty_play(Moves(demands, crew), *trial.size)
+    with mock.patch("teladi_sim.balance.strength.generated.trial.MOST_STATES", 10**6):
+        trial = Generated(demands, 3, Size(10, 1)).sized_for(crew)
+        best = trial.play([crew])[0]
+    return best - in_thrifty_play(Moves(demands, crew), *trial.size)
