@@ -91,7 +91,7 @@ def _attacks_to_down(first: _Wounds, later: _Wounds, health: Health, rounds: int
     is_up = np.pad(np.ones((health.blood, health.structure), bool), (0, 1))
     attack, survival = _attack(later, is_up), np.zeros(rounds)
     lasts = attack.backwards(is_up)
-    if first != later:
+    if first != later:  # the opening takes the place of one attack
         lasts = map(_attack(first, is_up).before, chain([is_up], lasts))
     for number, chances in zip(range(rounds), lasts, strict=False):
         survival[number] = round(float(chances[0, 0]), _PLACES)

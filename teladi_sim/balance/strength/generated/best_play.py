@@ -18,8 +18,10 @@ from teladi_sim.dice.rolls import Array
 
 
 def without_decisions(worths: Array, chances: Array, events: int, track: int) -> Array:
-    """Where only harm carries over, many crews are solved at once: each is a place on the first
-    track. `chances` are of each of the `worths`, by crew."""
+    """Where only harm carries over. `chances` are of each of the `worths`, by crew.
+
+    The crews are solved at once: each is a place on the first track, which never moves.
+    """
     event = Round(np.zeros((len(chances), track), bool))
     event.draw_by_place(chances, event.slide(harm(worths, track)))
     return _wins(event, events)
@@ -48,17 +50,20 @@ def in_best_play(moves: Moves, events: int, track: int) -> Array:
 def as_round(
     moves: Moves, track: int, begun: Array, paid: Array, changed: Callable[[Change], Array]
 ) -> Round:
-    """With the crew's stock as the first track, laid out as in a `Reach`."""
+    """With the crew's stock as the first track, laid out as in a `Reach`.
+
+    In the order of play: an event is drawn, an ability may be paid for, the dice are rolled and
+    perhaps rerolled, and the result does its harm and has its effect.
+    """
     stock, offsets = moves.stock, moves.offsets(begun)
     tries, rolls, worths, effects, _ = moves.tables()
     some, alike = distinct(list(rolls.view(np.int64).T))
-    tries, rolls = np.append(alike, CLOSED)[tries], rolls[some]
+    tries, rolls = np.append(alike, CLOSED)[tries], rolls[some]  # CLOSED indexes the last entry
 
     is_over = np.arange(paid.shape[1]) >= len(begun)
     event = Round(is_over[:, None].repeat(track, axis=1))
-    changes = event.jump(
-        np.array([*map(changed, moves.rolls.changes)]), np.arange(len(moves.rolls.changes))
-    )
+    places = np.array([changed(change) for change in moves.rolls.changes])
+    changes = event.jump(places, np.arange(len(places)))
     results = event.slide(harm(worths, track), event.draw(effects, changes))
     rolled = np.append(event.draw(rolls, results), CLOSED)
     first = rolled[tries[..., 0]]
@@ -75,7 +80,8 @@ def _with_reroll(event: Round, rolls: Array, results: Array, first: Array, again
     """Each `first` roll, where the crew may keep its result or go on to the point `again`."""
     some, alike = distinct([first, again])
     chances = rolls[first[some]]
-    possible = np.argsort(chances == 0, axis=1, kind="stable")[:, : (chances > 0).sum(axis=1).max()]
+    most = np.count_nonzero(chances, axis=1).max()
+    possible = np.argsort(chances == 0, axis=1, kind="stable")[:, :most]
     options = np.stack(np.broadcast_arrays(results[possible], again[some, None]), axis=-1)
     return event.draw(np.take_along_axis(chances, possible, 1), event.choose(options))[alike]
 
