@@ -22,6 +22,7 @@ CLOSED = -1
 """In place of a point: an option that is not there."""
 
 _TIE = 1 - 1e-14
+_TERMS_AT_ONCE = 1 << 18  # BLAS shares more among threads, which stall on a busy machine
 
 Cells: TypeAlias = tuple[Array, Array, Array]
 """Points, places on the first track, and places on the second."""
@@ -79,7 +80,7 @@ class Round:
         amounts = np.flatnonzero(rises.any(axis=0))
         risen = self.draw(rises[:, amounts], self.jump(_sums(rises.shape[1]), amounts))
         steps = np.eye(slides.shape[1])[_sums(slides.shape[1])]
-        return self.slide(np.tensordot(slides, steps, 1), risen)
+        return self.slide(product(slides, steps).swapaxes(0, 1), risen)
 
     def backwards(self, worths: Array) -> Iterator[Array]:
         """Each state's worth in best play with one round to go, then two, and so on for ever.
@@ -175,6 +176,23 @@ def played_out(
     return np.concatenate([*ended, runs])
 
 
+def product(left: Array, right: Array, out: Array | None = None) -> Array:
+    """`left @ right`, in blocks that are small enough to stay on one thread."""
+    (rows, inner), columns = left.shape[-2:], right.shape[-1]
+    if rows * inner * columns <= _TERMS_AT_ONCE:
+        return np.matmul(left, right, out=out)
+    if out is None:
+        out = np.empty((*np.broadcast_shapes(left.shape[:-2], right.shape[:-2]), rows, columns))
+    if rows > columns:
+        product(right.swapaxes(-1, -2), left.swapaxes(-1, -2), out.swapaxes(-1, -2))
+        return out
+    width = max(_TERMS_AT_ONCE // (rows * inner), 1)
+    for first in range(0, columns, width):
+        block = np.s_[..., first : first + width]
+        np.matmul(left, right[block], out=out[block])
+    return out
+
+
 @dataclass(eq=False)
 class _Stage(ABC):
     """Several points of one kind."""
@@ -220,7 +238,7 @@ class _Slide(_Stage):
         self._transposed = np.ascontiguousarray(self.chances.transpose(0, 2, 1))
 
     def back(self, later: Array, own: Array) -> None:
-        np.matmul(later.take(self.then, axis=0), self._transposed, out=own)
+        product(later.take(self.then, axis=0), self._transposed, out=own)
 
     def onward(self, point: Array, first: Array, second: Array) -> tuple[Cells, Array]:
         places = np.arange(self.chances.shape[-1])
@@ -239,12 +257,10 @@ class _Draw(_Stage):
     def back(self, later: Array, own: Array) -> None:
         after, (rows, ways) = later.take(self.then, axis=0), self.then.shape
         if self.chances.shape[1] > 1:
-            np.matmul(self.chances[:, :, None], after.transpose(0, 2, 1, 3), out=own[:, :, None])
+            product(self.chances[:, :, None], after.transpose(0, 2, 1, 3), out=own[:, :, None])
         else:
             chances = self.chances.reshape(rows, -1, ways)
-            np.matmul(
-                chances, after.reshape(rows, ways, -1), out=own.reshape(rows, -1, own[0].size)
-            )
+            product(chances, after.reshape(rows, ways, -1), out=own.reshape(rows, -1, own[0].size))
 
     def onward(self, point: Array, first: Array, second: Array) -> tuple[Cells, Array]:
         then = self.then[point[:, 0] % len(self.then)]

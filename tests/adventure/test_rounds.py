@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from teladi_sim.adventure.rounds import CLOSED, Round, played_out
+from teladi_sim.adventure.rounds import CLOSED, Round, played_out, product
 
 SHAPE, ROUNDS = (4, 3), 3
 
@@ -75,3 +75,9 @@ def test_a_track_fills_no_further_than_its_end():
 def test_a_run_that_is_over_is_played_no_further():
     doubled = played_out(np.array([1, 3, 9]), [lambda runs: 2 * runs] * 3, lambda runs: runs > 10)
     assert doubled.tolist() == [18, 12, 8]
+
+
+@pytest.mark.parametrize("shapes", [((2, 70, 80), (80, 901)), ((901, 80), (3, 80, 70))])
+def test_a_product_in_blocks_is_the_whole_product(shapes):
+    left, right = map(np.random.default_rng(0).random, shapes)
+    assert np.allclose(product(left, right), np.einsum("...ij,...jk->...ik", left, right))

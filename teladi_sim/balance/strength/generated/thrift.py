@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from teladi_sim.adventure.rounds import CLOSED, played_out
+from teladi_sim.adventure.rounds import CLOSED, played_out, product
 from teladi_sim.balance.strength.generated.best_play import as_round, harm
 from teladi_sim.balance.strength.generated.moves import Moves, Tables
 from teladi_sim.balance.strength.generated.stock import FREE, Change, Stock
@@ -119,9 +119,9 @@ class _Event:
     ) -> tuple[Array, Array]:
         """Rough chances to win by run and payment: before its roll, and after each result."""
         steps = np.concatenate(payments[:, None] + tables.changes)
-        kept = self._kept(states, left, steps).reshape(-1, len(tables.changes)) @ tables.effects.T
+        kept = self._kept(states, left, steps).reshape(-1, len(tables.changes))
         after_harm = (harm(tables.worths, self.wins.shape[1]) @ self.wins[0]).T[left - 1]
-        by_result = kept.reshape(*rolls.shape, -1) * after_harm[:, None]
+        by_result = product(kept, tables.effects.T).reshape(*rolls.shape, -1) * after_harm[:, None]
         is_open = self.moves.stock.can_pay(states[:, None], payments) & (rolls != CLOSED)
         hopes = np.einsum("rpo,rpo->rp", tables.rolls[rolls], by_result)
         return np.where(is_open, hopes, -1), by_result
@@ -136,7 +136,7 @@ class _Event:
             np.log(self.wins)[self.apart.nearest(columns, held), left[:, None] - 1]
             for held in (states[:, columns], states[:, columns] + amounts)
         )
-        return np.exp((after - before) @ is_part)
+        return np.exp(product(after - before, is_part))
 
 
 def _drawn(chances: Array, rows: Array | int, lots: Array) -> Array:
