@@ -55,7 +55,7 @@ def crews(
         }
     )
     close = int(np.sum(strength[0] - strength[1:] <= rules.strength.tolerance))
-    is_cut = bool(close) and (not search.every_crew or close == MOST_CREWS - 1)
+    is_cut = bool(close) and (not search.plays_all or close == MOST_CREWS - 1)
     tolerance = units.number(100 * rules.strength.tolerance)
     others = f"{'At least ' * is_cut}{units.counted(close, 'other comes', 'others come')}"
     others = others if close else "No other found comes"
@@ -66,7 +66,7 @@ def crews(
         + f" {others} within {tolerance} points of it." * (len(roster.builds) > 1),
         notes=(
             ""
-            if search.every_crew
+            if search.plays_all
             else "Crews are too many to play them all, so these are a search's.",
             *measure.notes,
         ),
@@ -134,10 +134,7 @@ def _share_of_seats(seats: list[Build], kind: str, crews: int) -> Bars:
 def _widened(search: Search, sampling: Sampling) -> Search:
     """Play the crews that are one swap from the best, and so on down the ranking."""
     score, roster, visited = search.score, search.roster, set()
-    if search.every_crew:
-        search.fulfil([ANY_CREW], sampling)
-        return search
-    for _ in range(_ROUNDS):
+    for _ in range(0 if search.plays_all else _ROUNDS):
         crew = next(
             (one for one in search.line_ups(ANY_CREW, MOST_CREWS) if one not in visited),
             search.best(ANY_CREW),

@@ -4,7 +4,7 @@ An option is judged by restricted play: ban it, or insist on it, and see what th
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -44,7 +44,7 @@ SEARCH_ERROR, ROUGH_SEARCH_ERROR = 0.0005, 0.01
 One that plays only the score's favourites may fall twice as far."""
 
 _MOST_RESIZINGS = 3
-_PLAYS_TO_SPARE = 5  # a search seldom plays over a fifth of the crews that it could afford
+_SEARCHES = 5  # a search seldom plays over a fifth of the crews that it could afford
 _NEAR_THE_AIM, _TOO_EASY = 0.02, 0.75
 
 
@@ -77,21 +77,24 @@ class Measure:
         self._unmeasured = list(unmeasured(rules)) if mix else []
         self.wishes: set[Wish] = set()
         # In a written adventure each play is slow, so all are played only to settle a doubt.
-        is_slow = not mix and len(search.every_crew or ()) > self.trial.plays // _PLAYS_TO_SPARE
-        self._judge(search.seek if is_slow else search.fulfil, sampling)
-        if is_slow and any(one.verdict == "undecided" for one in self.standings):
-            self._judge(search.fulfil, sampling)
+        are_many = len(search.every_crew or ()) > self.trial.plays // _SEARCHES
+        search.spares_plays = are_many and not mix
+        self._judge(sampling)
+        if search.spares_plays and any(one.verdict == "undecided" for one in self.standings):
+            search.spares_plays = False
+            self._judge(sampling)
 
-    def _judge(self, play: Callable[[list[Wish], Sampling], None], sampling: Sampling) -> None:
-        play([ANY_CREW], sampling)
+    def _judge(self, sampling: Sampling) -> None:
+        search = self.search
+        search.fulfil([ANY_CREW], sampling)
         # Only an option in the best crew can be missed, and only one outside it can be a burden.
         while wishes := self._unanswered() - self.wishes:
             self.wishes |= wishes
-            play([ANY_CREW, *sorted(wishes, key=lambda wish: [*map(sorted, wish)])], sampling)
-        self.crew = self.search.best(ANY_CREW)
-        self.best = self.search.played[self.crew]
+            search.fulfil([ANY_CREW, *sorted(wishes, key=lambda w: [*map(sorted, w)])], sampling)
+        self.crew = search.best(ANY_CREW)
+        self.best = search.played[self.crew]
         unsure = {owner for owner, _, _ in self._unmeasured}
-        self.standings = standings(self.search, self.options, self.error, unsure, sampling)
+        self.standings = standings(search, self.options, self.error, unsure, sampling)
 
     def _unanswered(self) -> set[Wish]:
         best, everyone = self.search.best(ANY_CREW), len(self.roster.builds)
@@ -109,7 +112,7 @@ class Measure:
     def error(self) -> float:
         search = SEARCH_ERROR if self.trial.is_additive else ROUGH_SEARCH_ERROR
         search *= 2 if self.trial.is_costly else 1
-        return max(self.trial.error, 0 if self.search.is_complete else search)
+        return max(self.trial.error, 0 if self.search.plays_all else search)
 
     @property
     def cannot_tell(self) -> str:

@@ -86,8 +86,8 @@ class Search:
             score = Score(trial.demands, trial.seats, values)
         self.score = self._first_score = score
         self.played: dict[Crew, float] = {}
-        self.is_complete = False
-        """Whether every crew has been played."""
+        self.spares_plays = False
+        """Whether it searches even where it could afford to play every crew."""
         self._ranked: list[Crew] = []
 
     def copy(self) -> "Search":
@@ -127,16 +127,15 @@ class Search:
             return list(combinations_with_replacement(everyone, seats))
         return None
 
-    def fulfil(self, wishes: Sequence[Wish], sampling: Sampling, *, quickly: bool = False) -> None:
-        """Play enough crews for `best` to answer each of these: all, if they can be afforded."""
-        if self.every_crew and not quickly:
-            self.play(self.every_crew, sampling)
-            self.is_complete = True
-        else:
-            self.seek(wishes, sampling, quickly=quickly)
+    @property
+    def plays_all(self) -> bool:
+        return bool(self.every_crew) and not self.spares_plays
 
-    def seek(self, wishes: Sequence[Wish], sampling: Sampling, *, quickly: bool = False) -> None:
-        """The same without playing all."""
+    def fulfil(self, wishes: Sequence[Wish], sampling: Sampling, *, quickly: bool = False) -> None:
+        """Play enough crews for `best` to answer each of these."""
+        if self.plays_all and not quickly:
+            self.play(self.every_crew or (), sampling)
+            return
         thorough = len(wishes) <= _MANY_WISHES
         self._propose(partial(_from_scratch, self.score, thorough), wishes, sampling)
         if thorough and self.roster.has_teamwork and not self.trial.is_costly:
