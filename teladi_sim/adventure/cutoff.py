@@ -16,10 +16,16 @@ NEVER_CUT = 1e-10
 
 _NEGLIGIBLE = 1e-24  # in one state after one event
 _STEEPNESSES = (34, 64, 200)
-_MOST_SWEEPS = 1_000
+_FEW_SWEEPS, _MOST_SWEEPS = 32, 1_000
 
 
 def is_seldom_cut(solution: Solution, advance: Callable[[int], None]) -> bool:
+    """The bound is quicker where loops are short, and fails where they are long."""
+    bound = _cut_at_most(solution.graph, solution.picks, (), _STEEPNESSES[0], _FEW_SWEEPS, advance)
+    return bound < NEVER_CUT or _cut(solution, advance) < NEVER_CUT
+
+
+def _cut(solution: Solution, advance: Callable[[int], None]) -> float:
     """Follow its runs event by event. One policy comes to few states, and each for a short time."""
     graph, visits = solution.graph, solution.visits
     stops = np.ones(graph.size, bool)
@@ -49,7 +55,7 @@ def is_seldom_cut(solution: Solution, advance: Callable[[int], None]) -> bool:
             there = np.bincount(target[some] - low, shares)
             advance(len(there))
         cut += there.sum()
-    return bool(cut < NEVER_CUT)
+    return float(cut)
 
 
 def is_never_cut(
@@ -64,7 +70,8 @@ def is_never_cut(
     over exp(s), for any steepness s. That mean is a value like any other.
     """
     for steepness in _STEEPNESSES:
-        if (bound := _cut_at_most(graph, picks, abreast, steepness, advance)) < NEVER_CUT:
+        bound = _cut_at_most(graph, picks, abreast, steepness, _MOST_SWEEPS, advance)
+        if bound < NEVER_CUT:
             return True
         if bound == math.inf:  # and a steeper one would only grow faster
             break
@@ -76,6 +83,7 @@ def _cut_at_most(
     picks: Picks | None,
     abreast: tuple[int, ...],
     steepness: float,
+    sweeps: int,
     advance: Callable[[int], None],
 ) -> float:
     certain, by_playing = math.exp(steepness), []
@@ -94,8 +102,8 @@ def _cut_at_most(
         return np.minimum(mean.T * growth, certain).T
 
     for block in reversed(graph.blocks):
-        brief = [block._replace(most_rounds=min(block.most_rounds, _MOST_SWEEPS))]
+        brief = [block._replace(most_rounds=min(block.most_rounds, sweeps))]
         settled = backwards(brief, means, update, within=1e-4, idling_costs=True, advance=advance)
-        if not settled and block.most_rounds > _MOST_SWEEPS:
+        if not settled and block.most_rounds > sweeps:
             return math.inf
     return float(sum(by_playing)) / certain

@@ -222,10 +222,9 @@ class _Solving:
             return False
         may_stall = self.policy == "best" and not self.to_win and self._stalling_pays()
         with progress_bar(math.inf, "states checked", self.progress) as advance:
-            if may_stall:
-                return is_never_cut(self.graph, None, advance=advance)
-            if self.abreast:
-                return is_never_cut(self.graph, solution.picks, self.abreast, advance)
+            if may_stall or self.abreast:
+                picks = None if may_stall else solution.picks
+                return is_never_cut(self.graph, picks, self.abreast, advance)
             return is_seldom_cut(solution, advance)
 
     def _stalling_pays(self) -> bool:

@@ -41,6 +41,7 @@ def audit(
     problems = list(faults(found).values())
     counts = Counter(problem.severity for problem in problems)
     table = pd.DataFrame(found, columns=list(Finding._fields)).astype({"value": float})
+    table = table.assign(advice=[one.fix for one in found]).rename(columns={"advice": "fix"})
     by_kind = table.groupby(["kind", "severity"], sort=False).size().reset_index(name="findings")
     about = About(
         headline=f"{units.counted(len(problems), 'problem')} found: "

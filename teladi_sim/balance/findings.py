@@ -25,22 +25,18 @@ class Finding(NamedTuple):
     value: float
     finding: str
     """A plain sentence or two, with the number in it."""
-    fix: str
+    advice: str
+    """What to do, in words alone."""
     unit: Unit = "number"
     """Of `value`."""
     changes: Mapping[str, Any] = MappingProxyType({})
     """The fix as dotted keys and values, for `Ruleset.changed`. Empty if it takes a designer."""
 
     @property
-    def advice(self) -> str:
-        """The fix in words alone, if `worded` wrote it."""
-        return self.fix.removesuffix(worded("", self.changes)).removesuffix(".")
-
-
-def worded(words: str, changes: Mapping[str, Any]) -> str:
-    """A fix in plain words, and then as lines for a file, where those are short."""
-    lines = listed(toml_lines(changes))
-    return f"{words}: {lines}." if 0 < len(lines) <= _LONGEST_LINES else f"{words}."
+    def fix(self) -> str:
+        """The advice, and then its changes as lines for a file, where those are short."""
+        words, lines = self.advice.removesuffix("."), listed(toml_lines(self.changes))
+        return f"{words}: {lines}." if 0 < len(lines) <= _LONGEST_LINES else words and f"{words}."
 
 
 def severity(value: float, *, medium: float, high: float) -> Severity:

@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from teladi_sim.balance.adventures.fun import signs
+from teladi_sim.balance.adventures.fun import at_a_glance
 from teladi_sim.balance.audit import audited_keys, findings
 from teladi_sim.balance.checks.faults import faults_in
 from teladi_sim.balance.checks.remedies import Remedy, means_fractions, remedies
@@ -84,7 +84,7 @@ def revise(*, output: Source | None = None, overwrite: bool = False, rules: Rule
         require_writable(user_path(output), overwrite=overwrite, editing=True)
     before, after = _judged(rules, ()), _best_draft(rules)
     rows = [
-        (f"{edit.words}.", "\n".join(toml_lines(edit.changes)), _mended_by(edit, before, after))
+        (f"{edit.advice}.", "\n".join(toml_lines(edit.changes)), _mended_by(edit, before, after))
         for edit in after.edits
     ]
     notes = [_left_in_words(after)]
@@ -126,7 +126,7 @@ def _best_draft(rules: Ruleset) -> _Draft:
     best = None
     for draft in sorted(judged, key=lambda draft: draft.cost):
         if best is None or draft.cost < best.cost:
-            poor = signs(draft.rules) if isinstance(draft.rules, Game) else ()
+            poor = at_a_glance(draft.rules, None).warnings if isinstance(draft.rules, Game) else ()
             played = replace(draft, poor_signs=tuple(poor))
             best = played if best is None or played.cost < best.cost else best
     assert best
@@ -146,7 +146,7 @@ def _fixes(draft: _Draft) -> Iterator[Remedy]:
     rules = draft.rules
     for finding in draft.left:
         if finding.changes and finding.severity == "high":
-            yield Remedy(finding.advice, finding.changes)
+            yield Remedy(finding.advice.removesuffix("."), finding.changes)
     if isinstance(rules, Game):
         for check in rules.every_check:
             for finding in faults_in(rules, check):

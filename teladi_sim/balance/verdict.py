@@ -7,7 +7,7 @@ from typing import NamedTuple, Unpack
 import pandas as pd
 
 from teladi_sim.adventure.model import Adventure
-from teladi_sim.balance.adventures.fun import signs, summary
+from teladi_sim.balance.adventures.fun import at_a_glance, summary
 from teladi_sim.balance.adventures.given import Adventures, rules_and_adventures
 from teladi_sim.balance.audit import audit
 from teladi_sim.balance.strength.fairness import accusations, settings, where_it_holds
@@ -112,7 +112,7 @@ def _fair(problems: pd.DataFrame, suspects: _Suspects) -> str:
 def _fun(rules: Game, adventures: Sequence[Adventure], problems: pd.DataFrame) -> str:
     hogs = problems.loc[problems["kind"] == "hogs-the-rolls", "subject"]
     found = [f"one {listed(hogs, 'or')} takes most of the rolls"] if len(hogs) else []
-    for one in adventures:
-        where = f"in {one.name}, " if len(adventures) > 1 else ""
-        found += [where + sign for sign in signs(rules, one)]
-    return summary(found if adventures else [*found, *signs(rules)])
+    for one in adventures or (None,):
+        where = f"in {one.name}, " if one and len(adventures) > 1 else ""
+        found += [where + sign for sign in at_a_glance(rules, one).warnings]
+    return summary(found)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from teladi_sim.adventure.model import Adventure
 from teladi_sim.balance.adventures.choices import choices
-from teladi_sim.balance.adventures.fun import RUNS_FOR_SIGNS, fun
+from teladi_sim.balance.adventures.fun import at_a_glance
 from teladi_sim.balance.adventures.losses import losses
 from teladi_sim.balance.adventures.play import play
 from teladi_sim.balance.verdict import QUESTIONS
@@ -72,8 +72,7 @@ def played(subject: Subject, question: Callable[..., Result], adventure: Adventu
 
 
 def fun_of(subject: Subject, adventure: Adventure | None = None) -> Result:
-    """From the same runs as the verdict's, so that the two give the same figures."""
-    return subject.ask(fun, adventure, trials=RUNS_FOR_SIGNS)
+    return at_a_glance(subject.game, adventure).result
 
 
 def _said(answer: Result, adventure: Adventure) -> str:

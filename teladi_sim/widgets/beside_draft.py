@@ -83,7 +83,7 @@ def _findings(draft: Game, yours: Game) -> Iterator[View]:
     """Each finding as a sentence: the new, then those that remain, then the mended."""
     mended, created = mended_and_created(_problems(draft), _problems(yours))
     remaining = [problem for problem in _problems(yours) if problem not in created]
-    needing_no_fix = [problem._replace(fix="") for problem in mended]
+    needing_no_fix = [problem._replace(advice="", changes={}) for problem in mended]
     groups = {"new": created, "remains": remaining, "mended": needing_no_fix}
     table = [
         {"status": status, "severity": one.severity, "finding": one.finding, "fix": one.fix}

@@ -13,7 +13,6 @@ from teladi_sim.adventure.load import prepared
 from teladi_sim.adventure.solver import Solver
 from teladi_sim.balance.adventures import fun as fun_module
 from teladi_sim.balance.adventures import solving
-from teladi_sim.balance.adventures.fun import signs, summary
 from tests.adventure import known
 from tests.adventure.generating import generated
 from tests.adventure.making import ANN, BO, LOSE, adventure, check, loaded
@@ -47,6 +46,10 @@ def test_squared_changes_of_the_chance_add_up_to_its_variance(seed):
     source, target, chance = best.transitions()
     squares = best.visits[source] * chance @ (best.wins[target] - best.wins[source]) ** 2
     assert squares == pytest.approx(best.won * (1 - best.won), abs=1e-9)
+
+
+def fun_line(played):
+    return teladi_sim.fun(played, trials=2000).about.answers["fun"]
 
 
 def test_it_plays_to_win_whatever_the_goal():
@@ -108,14 +111,14 @@ def test_the_picture_follows_the_runs_that_are_won_and_the_others():
 
 
 def test_a_dull_adventure_gets_its_warnings_and_a_lively_one_none():
-    assert summary(signs(None, adventure(check()))) == (
+    assert fun_line(adventure(check())) == (
         "5 warning signs: the players have nothing to decide; "
         "the chance to win hardly moves (0.0 percentage points in a whole session); "
         "a crew that falls behind seldom comes back (0% of wins); "
         "100% of a session is played with its end all but certain; "
         "partial successes are rare (0% of checks)."
     )
-    assert summary(signs(None, loaded(*known.TABLES["convoy"]))) == "The signs are good."
+    assert fun_line(loaded(*known.TABLES["convoy"])) == "The signs are good."
 
 
 def test_it_says_that_signs_are_no_proof_and_that_the_thresholds_are_assumed():

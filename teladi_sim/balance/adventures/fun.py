@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from operator import add
 from typing import NamedTuple, TypeAlias, Unpack
 
@@ -13,6 +13,7 @@ import pandas as pd
 from teladi_sim.adventure.counting import Counted, simulated
 from teladi_sim.adventure.explorer import MAX_STATES
 from teladi_sim.adventure.load import AnyAdventure, prepared
+from teladi_sim.adventure.model import Adventure
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.routes import Ending
 from teladi_sim.adventure.solution import Solution
@@ -49,6 +50,12 @@ _MOSTLY_OVER = 0.99  # the picture ends when this share of the runs has
 _Interval: TypeAlias = tuple[float, float, float]
 
 
+class Assessed(NamedTuple):
+    result: Result
+    warnings: list[str]
+    """A clause for each measure that is not as wanted."""
+
+
 class _Row(NamedTuple):
     measure: str
     exact: float = math.nan
@@ -76,12 +83,13 @@ def fun(
     Without an `adventure`, the best crew of `crew_size` plays one that is generated from `mix`.
     `sign` says whether a measure is within what is `wanted`, which is assumed.
     """
-    return _assessed(adventure, rules, mix, crew_size, sampling)[0]
+    return _assessed(adventure, rules, mix, crew_size, sampling).result
 
 
-def signs(rules: Rules = None, adventure: AnyAdventure | None = None) -> list[str]:
-    """What is wrong, as a clause for each measure that is not as wanted."""
-    return _assessed(adventure, rules, None, None, None)[1]
+@lru_cache(maxsize=16)
+def at_a_glance(rules: Game, adventure: Adventure | None) -> Assessed:
+    """From just enough runs for the signs. A verdict and a report share it, and so agree."""
+    return _assessed(adventure, rules, None, None, {"trials": RUNS_FOR_SIGNS})
 
 
 def summary(warnings: Sequence[str]) -> str:
@@ -99,10 +107,9 @@ def _assessed(
     rules: Rules,
     mix: str | None,
     crew_size: Number | None,
-    options: SamplingOptions | None,
-) -> tuple[Result, list[str]]:
-    """With no `options`, it simulates no more than the signs need."""
-    progress = Sampling.of(options or {}).progress  # and refuse bad options before any work
+    options: SamplingOptions,
+) -> Assessed:
+    progress = Sampling.of(options).progress  # and refuse bad options before any work
     notes, assumed = [NO_PROOF], tuple[str, ...]()
     most = _MOST_GENERATED_STATES if adventure is None else MAX_STATES
     if adventure is None:
@@ -145,7 +152,7 @@ def _assessed(
         units={**dict.fromkeys(CHANCE_ESTIMATE, "number"), "meaning": "prose"},
         charts=(_picture(seen),),
     )
-    return Result.of(table, about), warnings
+    return Assessed(Result.of(table, about), warnings)
 
 
 def _how_generated(rules: Game, seats: int) -> str:
@@ -169,14 +176,12 @@ def _sign(row: _Row, warning: str, counts: bool) -> str:
     return "warning" if warning else "good" if is_judged else ""
 
 
-def _measured(
-    solver: Solver, options: SamplingOptions | None
-) -> tuple[list[_Row], Sessions, Solution]:
+def _measured(solver: Solver, options: SamplingOptions) -> tuple[list[_Row], Sessions, Solution]:
     plan, best = solver.plan, solver.solve(to_win=True)
     careless = solver.solve("random", to_win=True) if plan.has_decisions else best
     exact = _exact(best, careless) if plan.odds_are_exact and not solver.is_rough else {}
     affordable = np.clip(round(_STEPS_BY_DEFAULT / best.visits.sum(), -3), RUNS_FOR_SIGNS, RUNS)
-    sampling = Sampling.of(options or {}, RUNS_FOR_SIGNS if options is None else int(affordable))
+    sampling = Sampling.of(options, int(affordable))
     if not sampling.trials:
         if not exact:
             raise InputError("trials: there is no exact answer here, so 0 trials gives nothing")
@@ -188,7 +193,7 @@ def _measured(
         found = {name: (mean, math.nan, math.nan) for name, (mean, _, _) in found.items()}
         found["won"] = _won(best, sampling)
     found["agency"] = (0, 0, 0)
-    if plan.has_decisions and not (options is None and exact):
+    if plan.has_decisions:
         found["agency"] = _difference(found["won"], _won(careless, sampling))
     rows = [
         _Row(name, exact.get(name, math.nan), *found[name], seen.runs, who.get(name, ""))

@@ -27,7 +27,7 @@ STEEP, STEEPER_THAN_THE_REST = 0.15, 2.5
 
 @lru_cache(maxsize=256)
 def faults_in(rules: Game, check: str | None) -> tuple[Finding, ...]:
-    """What touches the most rolls comes first. Each `fix` is advice, with no changes yet."""
+    """What touches the most rolls comes first. Each has advice, and no changes yet."""
     odds = map_of(rules, check)
     found = (
         *_higher_is_worse(rules, odds),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from teladi_sim.balance.checks.faults import faults_in
 from teladi_sim.balance.checks.reach import finest_step
 from teladi_sim.balance.checks.wording import amount
-from teladi_sim.balance.findings import Finding, faults, worded
+from teladi_sim.balance.findings import Finding, faults
 from teladi_sim.balance.variations import varied
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.tables import join_key
@@ -18,7 +18,7 @@ _LOWER_CAPS = 3
 
 
 class Remedy(NamedTuple):
-    words: str
+    advice: str
     changes: Mapping[str, Any]
 
 
@@ -27,9 +27,7 @@ def check_findings(rules: Game) -> Iterator[Finding]:
         for finding in faults_in(rules, check):
             tried = remedies(rules, check, finding)
             remedy = next((one for one in tried if _mends(rules, check, finding, one)), None)
-            yield (
-                finding._replace(fix=worded(*remedy), changes=remedy.changes) if remedy else finding
-            )
+            yield finding._replace(**remedy._asdict()) if remedy else finding
 
 
 def remedies(rules: Game, check: str | None, finding: Finding) -> Iterator[Remedy]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teladi_sim.balance.findings import Finding, severity, worded
+from teladi_sim.balance.findings import Finding, severity
 from teladi_sim.balance.variations import first_that_works
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Array
@@ -89,11 +89,8 @@ def _stress_helps(rules: Ad2309Rules) -> Iterator[Finding]:
                 f"At skill {units.signed(skill)}, an action never succeeds when calm, and "
                 f"succeeds {units.chance(gain)} of the time under {name} stress."
                 + _caveat(rules, join_key(("stress", name))),
-                worded(
-                    "Let the stress die cancel the stress modifier but never exceed it, which "
-                    "keeps the odds of any action that succeeds when calm",
-                    changes,
-                ),
+                "Let the stress die cancel the stress modifier but never exceed it, which "
+                "keeps the odds of any action that succeeds when calm",
                 "chance",
                 changes,
             )
@@ -122,7 +119,7 @@ def _stress_out_of_order(rules: Ad2309Rules) -> Iterator[Finding]:
                 f"{units.chance(success[milder[other]][at], 0)} under {milder[other]} stress, "
                 "whose die is smaller."
                 + _caveat(rules, *(join_key(("stress", each)) for each in (name, milder[other]))),
-                worded(f"Use a modifier of {levels}, so that more stress is never easier", changes),
+                f"Use a modifier of {levels}, so that more stress is never easier",
                 "points",
                 changes,
             )
@@ -165,7 +162,7 @@ def _below_average(rules: Ad2309Rules) -> Iterator[Finding]:
             f"The mean rolled attribute is {units.signed(mean)}, which is "
             f"{units.number(shortfall)} below the stated human average of "
             f"{units.signed(rules.scale.average)}." + _caveat(rules, "creation.dice", "scale"),
-            worded(f"Say that build points are meant to close the gap, or roll {dice}", changes),
+            f"Say that build points are meant to close the gap, or roll {dice}",
             changes=changes,
         )
 
@@ -190,7 +187,7 @@ def _few_build_points(rules: Ad2309Rules) -> Iterator[Finding]:
             f"With {units.counted(rules.creation.build_points, 'build point')}, "
             f"{units.chance(stuck)} of characters must stay below average in some attribute."
             + _caveat(rules, *CREATION_KEYS),
-            worded(f"Give {enough} build points, enough for nine characters in ten", changes),
+            f"Give {enough} build points, enough for nine characters in ten",
             "chance",
             changes,
         )
@@ -209,7 +206,7 @@ def _sure_surprise(rules: Ad2309Rules) -> Iterator[Finding]:
             1.0,
             "An average attacker always hits an unaware average defender exactly where aimed."
             + _caveat(rules, *ATTACK_KEYS),
-            worded(f"Make only attacks on an unaware defender harder, by {harder}", changes),
+            f"Make only attacks on an unaware defender harder, by {harder}",
             "chance",
             changes,
         )
@@ -242,12 +239,9 @@ def _idle_weapon_skills(rules: Ad2309Rules) -> Iterator[Finding]:
             f"{units.counted(round(weak, 1), 'attack')}, and skill "
             f"{units.signed(rules.scale.strong)} in {units.number(strong, 1)}."
             + _caveat(rules, *damage_keys(shot)),
-            worded(
-                f"Make a poor roll cost something, by giving the {name} {gives}"
-                if changes
-                else "Make a shot that deviates do less harm than one that hits where it was aimed",
-                changes,
-            ),
+            f"Make a poor roll cost something, by giving the {name} {gives}"
+            if changes
+            else "Make a shot that deviates do less harm than one that hits where it was aimed",
             "chance",
             changes,
         )
@@ -298,7 +292,7 @@ def _unaffordable_skills(rules: Ad2309Rules) -> Iterator[Finding]:
             0.0,
             f"Nobody can afford a level of {name}. Even with every attribute at "
             f"{units.signed(strong)}, it takes {listed(costs)}." + _caveat(rules, *SKILL_KEYS),
-            worded(f"Have a level of {name} take 1 point from {pools}", changes),
+            f"Have a level of {name} take 1 point from {pools}",
             "chance",
             changes,
         )
@@ -327,6 +321,6 @@ def _idle_time_frames(rules: Ad2309Rules) -> Iterator[Finding]:
             frame.time,
             f"The {name} time frame is neither the quickest nor the surest at any skill and "
             "stress." + _caveat(rules, "maneuver", *stress_keys(rules, *rules.stress)),
-            worded(words, changes),
+            words,
             changes=changes,
         )

@@ -11,7 +11,7 @@ import numpy as np
 from teladi_sim.balance.checks.reach import reachable
 from teladi_sim.balance.checks.who import CHARACTER_KEYS
 from teladi_sim.balance.checks.wording import stat_at
-from teladi_sim.balance.findings import Finding, severity, worded
+from teladi_sim.balance.findings import Finding, severity
 from teladi_sim.balance.variations import first_that_works
 from teladi_sim.dice.notation import parse
 from teladi_sim.dice.rolls import Array
@@ -75,7 +75,7 @@ def _table_gaps(rules: TeladiRules, negotiation: Negotiation) -> Iterator[Findin
         "between rows": (~(in_a_row | below | above), "Run each row up to the next one", met),
         "above the table": (above, over, to_the_top),
     }
-    for subject, (missing, fix, mended) in gaps.items():
+    for subject, (missing, words, mended) in gaps.items():
         if missing.any():
             changes = {"negotiation.table": mended}
             numbers = listed(map(units.number, totals[missing].tolist()), "or", most=5)
@@ -85,7 +85,7 @@ def _table_gaps(rules: TeladiRules, negotiation: Negotiation) -> Iterator[Findin
                 "medium",
                 int(missing.sum()),
                 f"A negotiation can total {numbers}, for which the table has no row.",
-                worded(fix, changes),
+                words,
                 changes=changes,
             )
 
@@ -103,7 +103,7 @@ def _higher_is_worse(rules: TeladiRules, negotiation: Negotiation) -> Iterator[F
     if negotiation.outside != "clamp":
         advice.append("Let totals beyond the table take its nearest row")
         changes["negotiation.outside"] = "clamp"
-    fix, changes = _without_side_effects(rules, advice, changes)
+    words, changes = _without_side_effects(rules, advice, changes)
     for step in steps:
         lower, higher = map(units.number, totals[step : step + 2].tolist())
         drop = float(gains[step] - gains[step + 1])
@@ -114,7 +114,7 @@ def _higher_is_worse(rules: TeladiRules, negotiation: Negotiation) -> Iterator[F
             -drop,
             f"A negotiation total of {higher} gives {units.gain(gains[step + 1])}, which is worse "
             f"than the {units.gain(gains[step])} for {lower}.",
-            fix,
+            words,
             "gain",
             changes,
         )
@@ -124,7 +124,7 @@ def _negotiation_trap(rules: TeladiRules, negotiation: Negotiation) -> Iterator[
     values, losses = losing_values(rules)
     if values:
         advice = ["Warn players that they need not roll, or have the table's losing rows gain 0"]
-        fix, changes = _without_side_effects(rules, advice, _without_losses(negotiation))
+        words, changes = _without_side_effects(rules, advice, _without_losses(negotiation))
         yield Finding(
             "negotiation-trap",
             "one roll",
@@ -133,7 +133,7 @@ def _negotiation_trap(rules: TeladiRules, negotiation: Negotiation) -> Iterator[
             f"Negotiating {losing_range(rules, values)} loses money on average: "
             f"{units.number(max(losses), 1)}% at "
             f"{stat_at(negotiation.stat, values[np.argmax(losses)])}.",
-            fix,
+            words,
             "gain",
             changes,
         )
@@ -163,7 +163,7 @@ def _without_side_effects(
         spread = _round_spread(_best_trip(rules.changed(changes)))
         changes = changes | {"trade.spread": spread}
         advice = [*advice, _buying_back(spread)]
-    return worded(". ".join(advice), changes), changes
+    return ". ".join(advice), changes
 
 
 def _buying_back(spread: float) -> str:
@@ -194,7 +194,7 @@ def _trade_loop(rules: TeladiRules, negotiation: Negotiation) -> Iterator[Findin
         best.growth,
         f"Buying a ware and reselling it on the spot makes up to {units.number(best.growth, 1)}% "
         f"a round trip ({best.who(rules)}).{riskless}",
-        worded(_buying_back(spread) if changes else "Make the table's gains smaller", changes),
+        _buying_back(spread) if changes else "Make the table's gains smaller",
         "gain",
         changes,
     )
@@ -221,7 +221,7 @@ def _vote_dictator(rules: TeladiRules) -> Iterator[Finding]:
         wins,
         f"One voter with {stat_at(stat, cap)} beats {units.counted(others, 'other')} with "
         f"{stat_at(stat, 0)} {units.chance(wins, 0)} of the time.",
-        worded(". ".join(advice[key].format(to) for key, to in changes.items()), changes),
+        ". ".join(advice[key].format(to) for key, to in changes.items()),
         "chance",
         changes,
     )
