@@ -78,7 +78,8 @@ def _as_text(cell: object) -> str:
 
 @lru_cache(maxsize=4096)
 def _as_shown(number: float) -> str:
-    return f"{number:.12g}"
+    """A whole number may be a name, so it keeps all of the 15 digits that a spreadsheet holds."""
+    return f"{number:.{15 if number.is_integer() else 12}g}"
 
 
 @contextmanager

@@ -134,6 +134,11 @@ def test_a_workbooks_dates_errors_and_ticks_are_read_as_they_show(tmp_path):
     assert "3 rolls from 2 sessions" in found.about.headline
 
 
+def test_long_whole_numbers_in_a_workbook_keep_their_last_digits(tmp_path):
+    rows = [["session", "who"], [20250301193001, "Ada"], [20250301193002, "Ada"]]
+    assert "from 2 sessions" in playtest(workbook(tmp_path / "log.xlsx", rows)).about.headline
+
+
 def test_a_note_well_away_from_the_table_is_listed_by_its_row(tmp_path):
     found = playtest(workbook(tmp_path / "log.xlsx", [HEADER, *ROWS], AZ5000="Buy snacks"))
     assert of_kind(found, "unread") == {"5000": 1}
