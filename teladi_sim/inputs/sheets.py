@@ -21,8 +21,9 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 _SPARE_CELLS = 4_000_000  # empty ones that any workbook may have among the rest
 _BYTES_A_CELL = 10  # one that is filled takes at least twice as many
 _BLOCK, _LONGEST_TAG = 1 << 22, 200
-_FILLED_COLUMN = re.compile(rb' r="([A-Z]{1,3})\d++"[^<>/]*+>')
-_LAST_FILLED_ROW = re.compile(rb'(?s).* r="[A-Z]{1,3}(\d++)"[^<>/]*+>')
+_FILLED = rb"[^<>/]*+>(?=..)(?!</)"  # an empty cell is `<c/>` or `<c></c>`
+_FILLED_COLUMN = re.compile(rb'(?s) r="([A-Z]{1,3})\d++"' + _FILLED)
+_LAST_FILLED_ROW = re.compile(rb'(?s).* r="[A-Z]{1,3}(\d++)"' + _FILLED)
 
 Rows: TypeAlias = Callable[[], Iterator[Sequence[str]]]
 """Starts again from the first row each time that it is called."""

@@ -1,6 +1,7 @@
 """Messy logs give the clean log's result, and what cannot be read is listed."""
 
 import datetime
+import re
 import zipfile
 
 import openpyxl
@@ -154,6 +155,15 @@ def test_a_note_well_away_from_the_table_is_listed_by_its_row(tmp_path):
 def test_cells_that_would_take_gigabytes_to_reach_are_refused(tmp_path, cells, corner):
     with pytest.raises(InputError, match=f"log.xlsx: a sheet is nearly empty.* {corner}"):
         playtest(workbook(tmp_path / "log.xlsx", [HEADER, *ROWS], **cells))
+
+
+def test_an_empty_cell_with_a_closing_tag_is_not_in_the_way(clean, tmp_path):
+    whole = zipfile.ZipFile(workbook(tmp_path / "whole.xlsx", [HEADER, *ROWS]))
+    with whole, zipfile.ZipFile(tmp_path / "log.xlsx", "w") as respelled:
+        for name in whole.namelist():
+            xml = whole.read(name).decode()
+            respelled.writestr(name, re.sub('(<c r="XFD[^>]*)/>', r"\1></c>", xml))
+    assert of_kind(playtest(tmp_path / "log.xlsx"), "spotlight") == of_kind(clean, "spotlight")
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
