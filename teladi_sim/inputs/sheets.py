@@ -87,9 +87,10 @@ def _as_shown(number: float) -> str:
 def _workbook_errors() -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, GeneratorExit, KeyboardInterrupt, SystemExit):
         raise
-    except Exception:  # a damaged file can fail anywhere in zipfile, zlib or calamine
+    # A damaged file can fail anywhere in zipfile, zlib or calamine, whose panics are no Exception.
+    except BaseException:
         raise InputError("this is not a workbook that can be read. Save it again") from None
 
 

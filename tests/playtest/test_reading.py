@@ -166,6 +166,16 @@ def test_an_empty_cell_with_a_closing_tag_is_not_in_the_way(clean, tmp_path):
     assert of_kind(playtest(tmp_path / "log.xlsx"), "spotlight") == of_kind(clean, "spotlight")
 
 
+def test_a_date_that_calamine_cannot_hold_gets_a_message(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["who", "date"])
+    book.active.append(["Ada", -1e18])
+    book.active["B2"].number_format = "yyyy-mm-dd"
+    book.save(tmp_path / "log.xlsx")
+    with pytest.raises(InputError, match=r"log\.xlsx: "):
+        playtest(tmp_path / "log.xlsx")
+
+
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     log = workbook(tmp_path / "log.xlsx", [HEADER, *ROWS])
     monkeypatch.setattr(sheets, "MAX_UNPACKED_BYTES", log.stat().st_size)
