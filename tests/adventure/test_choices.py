@@ -153,6 +153,18 @@ def test_past_exact_reach_it_still_answers_and_says_so(monkeypatch):
     assert column(result, "verdict")["window"] == "trap"
 
 
+def test_past_exact_reach_play_that_only_the_limit_ends_gets_a_message(monkeypatch):
+    exact = solving.Solver
+    monkeypatch.setattr(solving, "Solver", lambda *given, **keys: exact(*given[:2], 3, **keys))
+    endless = adventure(
+        choice(rest={"fame": -1}, boast={"fame": 1}) | {"next": "e1"},
+        resources={"fame": {"start": 0, "max": 9}},
+        goal="fame",
+    )
+    with pytest.raises(teladi_sim.InputError, match="only max_events ends"):
+        teladi_sim.choices(endless)
+
+
 def test_an_adventure_with_no_decision_is_refused_in_one_line(refused):
     assert "the crew has nothing to decide" in refused("choices salt-and-scripture")
 

@@ -80,6 +80,12 @@ class _Judge:
 
     def __init__(self, solver: Solver) -> None:
         self._solver, self.best = solver, solver.solve()
+        if not any(self.best.visits[end.span].any() for end in self.best.graph.endings):
+            raise InputError(
+                f"{solver.plan.origin}: it has too many states to solve, and only max_events ends "
+                "its best play, which a coarser model cannot count. Lower max_events, or give it "
+                "an ending"
+            )
         self.careless = solver.solve("random")
         self._size = float(abs(self.best.values).max()) or 1.0
         self.decisions = gathered(self.best, self._size)
