@@ -21,8 +21,9 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 _SPARE_CELLS = 4_000_000  # empty ones that any workbook may have among the rest
 _BYTES_A_CELL = 10  # one that is filled takes at least twice as many
 _BLOCK, _LONGEST_TAG = 1 << 22, 200
-_FILLED_COLUMN = re.compile(rb' r="([A-Z]{1,3})\d++"[^<>/]*+>')
-_LAST_FILLED_ROW = re.compile(rb'(?s).* r="[A-Z]{1,3}(\d++)"[^<>/]*+>')
+_FILLED = rb"[^<>/]*+>(?=..)(?!</)"  # an empty cell is `<c/>` or `<c></c>`
+_FILLED_COLUMN = re.compile(rb'(?s) r="([A-Z]{1,3})\d++"' + _FILLED)
+_LAST_FILLED_ROW = re.compile(rb'(?s).* r="[A-Z]{1,3}(\d++)"' + _FILLED)
 
 Rows: TypeAlias = Callable[[], Iterator[Sequence[str]]]
 """Starts again from the first row each time that it is called."""
@@ -78,16 +79,18 @@ def _as_text(cell: object) -> str:
 
 @lru_cache(maxsize=4096)
 def _as_shown(number: float) -> str:
-    return f"{number:.12g}"
+    """A whole number may be a name, so it keeps all of the 15 digits that a spreadsheet holds."""
+    return f"{number:.{15 if number.is_integer() else 12}g}"
 
 
 @contextmanager
 def _workbook_errors() -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, GeneratorExit, KeyboardInterrupt, SystemExit):
         raise
-    except Exception:  # a damaged file can fail anywhere in zipfile, zlib or calamine
+    # A damaged file can fail anywhere in zipfile, zlib or calamine, whose panics are no Exception.
+    except BaseException:
         raise InputError("this is not a workbook that can be read. Save it again") from None
 
 

@@ -1,6 +1,7 @@
 """Messy logs give the clean log's result, and what cannot be read is listed."""
 
 import datetime
+import re
 import zipfile
 
 import openpyxl
@@ -134,6 +135,11 @@ def test_a_workbooks_dates_errors_and_ticks_are_read_as_they_show(tmp_path):
     assert "3 rolls from 2 sessions" in found.about.headline
 
 
+def test_long_whole_numbers_in_a_workbook_keep_their_last_digits(tmp_path):
+    rows = [["session", "who"], [20250301193001, "Ada"], [20250301193002, "Ada"]]
+    assert "from 2 sessions" in playtest(workbook(tmp_path / "log.xlsx", rows)).about.headline
+
+
 def test_a_note_well_away_from_the_table_is_listed_by_its_row(tmp_path):
     found = playtest(workbook(tmp_path / "log.xlsx", [HEADER, *ROWS], AZ5000="Buy snacks"))
     assert of_kind(found, "unread") == {"5000": 1}
@@ -149,6 +155,25 @@ def test_a_note_well_away_from_the_table_is_listed_by_its_row(tmp_path):
 def test_cells_that_would_take_gigabytes_to_reach_are_refused(tmp_path, cells, corner):
     with pytest.raises(InputError, match=f"log.xlsx: a sheet is nearly empty.* {corner}"):
         playtest(workbook(tmp_path / "log.xlsx", [HEADER, *ROWS], **cells))
+
+
+def test_an_empty_cell_with_a_closing_tag_is_not_in_the_way(clean, tmp_path):
+    whole = zipfile.ZipFile(workbook(tmp_path / "whole.xlsx", [HEADER, *ROWS]))
+    with whole, zipfile.ZipFile(tmp_path / "log.xlsx", "w") as respelled:
+        for name in whole.namelist():
+            xml = whole.read(name).decode()
+            respelled.writestr(name, re.sub('(<c r="XFD[^>]*)/>', r"\1></c>", xml))
+    assert of_kind(playtest(tmp_path / "log.xlsx"), "spotlight") == of_kind(clean, "spotlight")
+
+
+def test_a_date_that_calamine_cannot_hold_gets_a_message(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["who", "date"])
+    book.active.append(["Ada", -1e18])
+    book.active["B2"].number_format = "yyyy-mm-dd"
+    book.save(tmp_path / "log.xlsx")
+    with pytest.raises(InputError, match=r"log\.xlsx: "):
+        playtest(tmp_path / "log.xlsx")
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
