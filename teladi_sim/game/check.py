@@ -287,8 +287,9 @@ class Check:
     ) -> list[tuple[Handful, Array]]:
         """Too much work is refused before it is done: the middle handful stands for them all."""
         rolled = list(handfuls(self.rolls, self.formulas, known, cases))
-        middle, others = rolled[len(rolled) // 2][0], len(rolled) - 1
-        if others and others * work_to_count(middle) > MAX_WORK:
+        others = [handful for handful, _ in rolled]
+        middle = others.pop(len(others) // 2)
+        if others and work_to_count(others, middle) > MAX_WORK:
             raise InputError(
                 f"it rolls {len(rolled):,} different handfuls of dice, such as "
                 f"{listed(noted.text for noted in middle)}, and counting how they can fall is "

@@ -128,7 +128,9 @@ def _where_odds_move(check: Check, stats: Rational, low: int, high: int) -> tupl
     try:
         chances = check.chances(stats, tried, roughly=True)
     except InputError:  # as when the difficulty is a divisor, or a number of sides
-        spacing, tried = 1, np.arange(1, _PROBES // 10 + 1)
+        # Then it is on the scale of a stat, so try a few from 1 to about twice the cap.
+        spacing, apart = 1, math.ceil(stats[-1].item() / 10) or 1
+        tried = 1 + apart * np.arange(_PROBES // 10)
         chances = check.chances(stats, tried, roughly=True)
     from_easiest, from_hardest = (abs(chances - chances[:, [end]]).max(axis=2) for end in (0, -1))
     moving = [np.flatnonzero(gaps.max(axis=0) > _RARE) for gaps in (from_easiest, from_hardest)]

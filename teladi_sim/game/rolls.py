@@ -21,10 +21,11 @@ from teladi_sim.formulas.rational import Rational
 from teladi_sim.inputs.errors import InputError, at, quoted
 
 MAX_ROLLS_NAMED = 10
-MAX_HANDFULS = 2_500
+MAX_HANDFULS = 5_000  # listing them takes half a second
 
 _MOST_FALLS = 1_000_000  # past this, listing every combination costs more than a sample does
 _LISTING = 10  # the work of listing a fall, beside that of its dice
+_EACH_ONCE = np.broadcast_to(1.0, STAND_IN_TRIALS)
 
 Groups: TypeAlias = tuple[tuple[int, ...], ...]
 
@@ -100,9 +101,7 @@ def every_fall(handful: Handful) -> Falls:
     rolls = [noted.roll for noted in handful]
     tallies = [odds(roll) for roll in rolls]
     if len(rolls) > 1 and math.prod(tally.results.size for tally in tallies) > _MOST_FALLS:
-        rng = stream(DEFAULT_SEED, "odds")
-        results = tuple(sample(roll, STAND_IN_TRIALS, rng) for roll in rolls)
-        return Falls(results, np.ones(STAND_IN_TRIALS), is_exact=False)
+        return Falls(tuple(map(_sampled, handful)), _EACH_ONCE, is_exact=False)
     grids = np.meshgrid(*(tally.results for tally in tallies), indexing="ij")
     # Whole counts keep sixths exact, but the product of several large ones would overflow.
     weights = [tally.weights if tally.total < 2**53 else tally.chances for tally in tallies]
@@ -111,6 +110,12 @@ def every_fall(handful: Handful) -> Falls:
         math.prod(np.ix_(*weights), start=np.ones(())).ravel(),
         all(map(exact, rolls)),
     )
+
+
+@lru_cache(maxsize=64)
+def _sampled(noted: Noted) -> Array:
+    """Handfuls that differ in one roll share the samples of the others."""
+    return sample(noted.roll, STAND_IN_TRIALS, stream(DEFAULT_SEED, f"odds of {noted.name}"))
 
 
 def some_falls(handful: Handful, most: int) -> Falls:
@@ -124,10 +129,13 @@ def some_falls(handful: Handful, most: int) -> Falls:
     return Falls(tuple(results[drawn] for results in falls.results), np.ones(most), is_exact=False)
 
 
-def work_to_count(handful: Handful) -> int:
-    """Roughly what `every_fall` takes, where reading one fall is 1."""
-    falls, dice = every_fall(handful), sum(dice_in(noted.roll) for noted in handful)
-    return (falls.weights.size if falls.is_exact else STAND_IN_TRIALS) * (dice + _LISTING)
+def work_to_count(others: Collection[Handful], like: Handful) -> int:
+    """Roughly what `every_fall` takes on the others, where reading one fall is 1."""
+    falls, dice = every_fall(like), [dice_in(noted.roll) for noted in like]
+    if falls.is_exact:
+        return len(others) * falls.weights.size * (sum(dice) + _LISTING)
+    rolls = {noted for handful in others for noted in handful} - {*like}
+    return len(rolls) * STAND_IN_TRIALS * (max(dice) + _LISTING)
 
 
 def handfuls(

@@ -62,3 +62,20 @@ def test_the_range_of_large_dice_still_follows_them():
     """The gap between two d1000 passes 910 in (90 * 89 / 2) / 10^6 of rolls: 1 in 250."""
     lowest, highest, _ = contest("1d1000", "1d1000", OPPOSED).span()
     assert [lowest, highest] == pytest.approx([-910, 915], abs=15)
+
+
+def test_exploding_dice_that_follow_both_sides_are_not_too_much():
+    dice = {"x": "1d(4 + 2*stat)!", "a": "1d6!", "y": "1d(4 + 2*difficulty)!", "b": "1d6!"}
+    ahead = ("won", "max(x, a) > max(y, b)", 1), ("tied", "max(x, a) == max(y, b)", 0.5)
+    rules = game({"dice": dice, "outcomes": outcomes(*ahead, ("lost", 0))}, 4)
+    odds = teladi_sim.odds_map(rules=rules.changed({"creation.step": 1}))
+    even = odds.query("stat == difficulty")
+    assert len(even) == 4
+    assert (abs(even["won"] - even["lost"]) < 5 / math.sqrt(rolls.STAND_IN_TRIALS)).all()
+
+
+def test_a_difficulty_that_is_a_die_ranges_as_far_as_a_large_stat():
+    check = {"dice": {"x": "1d(stat + 1)", "y": "1d(difficulty)"}}
+    span = game(check | {"outcomes": outcomes(("won", "x > y", 1), ("lost", 0))}, 60).span()
+    assert span.lowest == 1
+    assert span.highest > 60
