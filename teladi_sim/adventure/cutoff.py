@@ -21,8 +21,8 @@ _FEW_SWEEPS, _MOST_SWEEPS = 32, 1_000
 
 def is_seldom_cut(solution: Solution, advance: Callable[[int], None]) -> bool:
     """The bound is quicker where loops are short, and fails where they are long."""
-    bound = _cut_at_most(solution.graph, solution.picks, (), _STEEPNESSES[0], _FEW_SWEEPS, advance)
-    return bound < NEVER_CUT or _cut(solution, advance) < NEVER_CUT
+    is_bounded = is_never_cut(solution.graph, solution.picks, (), advance, _FEW_SWEEPS)
+    return is_bounded or _cut(solution, advance) < NEVER_CUT
 
 
 def _cut(solution: Solution, advance: Callable[[int], None]) -> float:
@@ -63,6 +63,7 @@ def is_never_cut(
     picks: Picks | None,
     abreast: tuple[int, ...] = (),
     advance: Callable[[int], None] = lambda _: None,
+    sweeps: int = _MOST_SWEEPS,
 ) -> bool:
     """For many policies abreast or, with no `picks`, however the crew plays. It errs towards False.
 
@@ -70,7 +71,7 @@ def is_never_cut(
     over exp(s), for any steepness s. That mean is a value like any other.
     """
     for steepness in _STEEPNESSES:
-        bound = _cut_at_most(graph, picks, abreast, steepness, _MOST_SWEEPS, advance)
+        bound = _cut_at_most(graph, picks, abreast, steepness, sweeps, advance)
         if bound < NEVER_CUT:
             return True
         if bound == math.inf:  # and a steeper one would only grow faster

@@ -28,7 +28,7 @@ from teladi_sim.game.resources import Resource, require_identifiers
 from teladi_sim.game.ruleset import Game
 from teladi_sim.inputs.errors import at, quoted
 
-_MOST_PARTS_KEPT = 20_000
+_MOST_PARTS_KEPT = 4_000  # with many more, the garbage collector pauses for a second at a time
 
 Without: TypeAlias = str | tuple[str, str] | None
 """A member who is to play without their role's abilities, or a member and one ability's name."""
