@@ -172,7 +172,9 @@ class Dice(Part):
     landings: Callable[[States], Iterable[tuple[Landing, Array | None]]]
     """Each landing, with the rows that have it."""
     _actions: dict[Any, Action] = field(default_factory=dict)
-    """By the dice that are picked up, and by the values that settle which those are."""
+    """By the dice that are picked up, which many states have in common."""
+    _settled: dict[Any, Action] = field(default_factory=dict)
+    """The same, by the values that settle which dice those are."""
     layout = ANY_CREW  # if the crew bears on its landings, the part before it says so
 
     @classmethod
@@ -187,11 +189,10 @@ class Dice(Part):
             columns = [some[column] for column in landing.effects.names.read_by(read)]
             columns.append(result if read else landing.outcomes(result))
             for row, alike in groups(columns):
-                if (
-                    key := (landing, *(values.item(row) for values in columns))
-                ) not in self._actions:
-                    self._actions[key] = self._action(landing, some.take(np.array([row])))
-                yield Move(self._actions[key], alike).among(rows)
+                key = landing, *(values.item(row) for values in columns)
+                if key not in self._settled:
+                    self._settled[key] = self._action(landing, some.take(np.array([row])))
+                yield Move(self._settled[key], alike).among(rows)
 
     def _action(self, landing: Landing, state: States) -> Action:
         effects, result = landing.effects, state[RESULT]
@@ -248,14 +249,16 @@ class _Thrown:
         return np.ravel(math.prod(np.ix_(*each), start=np.ones(())))
 
     @cached_property
-    def _by_amount(self) -> Array:
-        """The fall of each amount's dice, in each combination."""
-        return np.indices(self.shape).reshape(len(self.shape), math.prod(self.shape))
+    def _results(self) -> list[list[Array]]:
+        """Of each roll of each amount, by combination."""
+        by_amount = np.indices(self.shape).reshape(len(self.shape), math.prod(self.shape))
+        pairs = zip(self.amounts, by_amount, strict=True)
+        return [[one.take(fall) for one in falls.results] for (*_, falls), fall in pairs]
 
     def apply(self, states: States, combination: Array) -> None:
         dice = {
-            change: pools(handful, [one.take(fall).take(combination) for one in falls.results])
-            for (change, handful, falls), fall in zip(self.amounts, self._by_amount, strict=True)
+            change: pools(handful, [one.take(combination) for one in results])
+            for (change, handful, _), results in zip(self.amounts, self._results, strict=True)
         }
         self.landing.apply(states, states.columns.pop(RESULT), dice)
 

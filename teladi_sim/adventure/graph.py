@@ -34,8 +34,7 @@ class Edges:
 
     @property
     def rows(self) -> Array | slice:
-        rows = self.move.rows  # numpy is slow to index by narrow numbers
-        return slice(None) if rows is None else rows.astype(np.intp, copy=False)
+        return self.move.where
 
     def chances(self, among: Array | slice = slice(None)) -> Array:
         """In a shape that broadcasts to that of `targets[:, among]`."""

@@ -89,12 +89,18 @@ def drawn(odds: Array, situation: Array | None, count: int, rng: np.random.Gener
     """An outcome for each row, at exactly its chance. `odds` is by situation and outcome."""
     if situation is None and odds.shape[1] <= _MOST_COMPARED:
         return _drawn_by_lot(odds[0], count, rng)
-    edges, numbers = odds.cumsum(axis=1), rng.random(count)
-    edges, own = edges[:, :-1] / edges[:, -1:], _of_rows(situation)
+    return picked(odds, _of_rows(situation), rng.random(count))
+
+
+def picked(odds: Array, situation: Array | int, numbers: Array) -> Array:
+    """The outcome that each number from 0 to 1 stands for, in its situation."""
+    edges = odds.cumsum(axis=1)
+    edges = edges[:, :-1] / edges[:, -1:]
     if edges.shape[1] <= _MOST_COMPARED:
-        return _passed(numbers, edges.T.take(own, axis=1)).astype(np.intp)
+        return _passed(numbers, edges.T.take(situation, axis=1)).astype(np.intp)
     # Each situation has a range of numbers to itself, so that one search serves all.
-    apart, own = (edges + 2 * np.arange(len(edges))[:, None]).ravel(), np.asarray(own, np.intp)
+    apart = (edges + 2 * np.arange(len(edges))[:, None]).ravel()
+    own = np.asarray(situation, np.intp)
     return apart.searchsorted(numbers + 2 * own, side="right") - own * edges.shape[1]
 
 

@@ -104,6 +104,11 @@ class Move(NamedTuple):
         return Move(self.action, kept, situation, self.option).among(self.rows)
 
     @property
+    def where(self) -> Array | slice:
+        """Its rows, to subscript with. numpy is slow to do that by narrow numbers."""
+        return slice(None) if self.rows is None else self.rows.astype(np.intp, copy=False)
+
+    @property
     def is_open(self) -> bool:
         return self.rows is None or len(self.rows) > 0
 

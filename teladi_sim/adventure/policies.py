@@ -134,5 +134,5 @@ def _mean_worths(moves: Sequence[Move], shape: tuple[int, ...]) -> Array:
     table = np.zeros(shape)
     for move in (move for move in moves if move.action.worths):
         means = np.einsum("or,o->r", move.chances, np.array(move.action.worths, float))
-        table[move.option, slice(None) if move.rows is None else move.rows] = means
+        table[move.option, move.where] = means
     return table.round(CHANCE_PLACES)

@@ -17,7 +17,7 @@ from teladi_sim.adventure.graph import Block, Graph, Layer
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.policies import PolicyName, first_of
 from teladi_sim.adventure.routes import Ending
-from teladi_sim.adventure.solution import Solution
+from teladi_sim.adventure.solution import Solution, is_won
 from teladi_sim.adventure.states import TooManyStatesError
 from teladi_sim.adventure.sweeps import Picks, at_endings, backwards, expected, worths
 from teladi_sim.dice.rolls import Array
@@ -177,7 +177,7 @@ class _Solving:
         return Solution(graph, self.policy, self.to_win, pick, values, rough)
 
     def _goal(self, layer: Layer) -> Array | float:
-        won = layer.ending == Ending.WON
+        won = is_won(layer)
         return float(won) if self.to_win else self.graph.plan.goal_of(layer.states(), won)
 
     def _allowed(self, layer: Layer) -> Array:
@@ -229,14 +229,13 @@ class _Solving:
 
     def _stalling_pays(self) -> bool:
         """Whether the goal is anywhere better met by being stopped than by playing on."""
+
+        def pays(layer: Layer) -> bool:
+            ahead = self.values[layer.span].T
+            return bool((self._goal(layer) > ahead + EQUAL * abs(ahead)).any())
+
         try:
-            return any(
-                (
-                    self._goal(layer) > (ahead := self.values[layer.span].T) + EQUAL * abs(ahead)
-                ).any()
-                for layer in self.graph.layers
-                if layer.step.opens
-            )
+            return any(pays(layer) for layer in self.graph.layers if layer.step.opens)
         except InputError:  # if it is ever read there, counting will say so
             return True
 

@@ -203,7 +203,7 @@ def open_options(step: Step, moves: Sequence[Move], count: int) -> Array:
     """By option and row. A row that does not play the event has the first, and no other."""
     is_open = np.zeros((max(len(step.options), 1), count), bool)
     for move in moves:
-        is_open[move.option][slice(None) if move.rows is None else move.rows.astype(np.intp)] = True
+        is_open[move.option][move.where] = True
     return is_open
 
 

@@ -72,6 +72,8 @@ def _with_a_better_ending(document: Document, plain: _Layout) -> _Layout:
     for squeeze in _SQUEEZES:
         if (tighter := _laid_out(document, squeeze=squeeze)).pages < plain.pages:
             return tighter
+    if plain.late_chapter is None:
+        return plain
     evened = _laid_out(document, break_before=plain.late_chapter)
     return evened if evened.pages == plain.pages else plain
 

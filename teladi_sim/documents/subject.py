@@ -55,10 +55,10 @@ class Subject:
         """Sampling for what may have no exact answer, and so is rolled even at 0 trials."""
         return {**self.sampling, "trials": min(Sampling.of(self.sampling).trials or trials, trials)}
 
-    def own(self, part: str, usual: Any = ()) -> Any:
+    def own(self, part: str) -> Any:
         """What the function of this name in the game's extra gives, if it has one."""
         give = getattr(extension(self.rules, "chapters"), part, None)
-        return give(self) if give else usual
+        return give(self) if give else ()
 
     @property
     def sides(self) -> Sequence[Ruleset]:

@@ -10,6 +10,7 @@ from itertools import islice
 
 import numpy as np
 
+from teladi_sim.adventure.methods import picked
 from teladi_sim.adventure.rounds import CLOSED, played_out, product
 from teladi_sim.balance.strength.generated.best_play import as_round, harm
 from teladi_sim.balance.strength.generated.moves import Moves, Tables
@@ -93,23 +94,23 @@ class _Event:
     def play(self, runs: Array) -> Array:
         moves, stock, each = self.moves, self.moves.stock, np.arange(len(runs))
         states, left, lots = runs[:, _STOCK], runs[:, _LEFT], self.lots[:, runs[:, _NUMBER]]
-        event, offsets = _drawn(moves.weights[None], 0, lots[0]), moves.offsets(states)
+        event, offsets = picked(moves.weights[None], 0, lots[0]), moves.offsets(states)
         tables = moves.tables()
         tries = tables.tries[event + offsets[each, moves.demand_of[event]]]
 
         payments = stock.payments[stock.boosts]
         taken = self._hopes(tables, states, left, payments, tries[..., 0])[0].argmax(axis=1)
         states, tries = stock.moved(states, payments[taken]), tries[each, taken]
-        result = _drawn(tables.rolls, tries[:, 0], lots[1])
+        result = picked(tables.rolls, tries[:, 0], lots[1])
         if stock.rerolls:
             payments = stock.payments[[FREE, *stock.rerolls]]
             hopes, by_result = self._hopes(tables, states, left, payments, tries)
             hopes[:, 0] = by_result[each, 0, result]  # the first try is now a known result
             taken = hopes.argmax(axis=1)
             states = stock.moved(states, payments[taken])
-            result = np.where(taken, _drawn(tables.rolls, tries[each, taken], lots[2]), result)
+            result = np.where(taken, picked(tables.rolls, tries[each, taken], lots[2]), result)
 
-        states = stock.moved(states, tables.changes[_drawn(tables.effects, result, lots[3])])
+        states = stock.moved(states, tables.changes[picked(tables.effects, result, lots[3])])
         left = left - np.floor(1 - tables.worths[result] + lots[4]).astype(int)
         left = left.clip(0, self.wins.shape[1]) * ~stock.is_lost(states)
         return np.column_stack([runs[:, _NUMBER], left, states])
@@ -137,10 +138,3 @@ class _Event:
             for held in (states[:, columns], states[:, columns] + amounts)
         )
         return np.exp(product(after - before, is_part))
-
-
-def _drawn(chances: Array, rows: Array | int, lots: Array) -> Array:
-    """A column for each of these rows."""
-    bounds = chances.cumsum(axis=1)
-    bounds = bounds / bounds[:, -1:] + np.arange(len(chances))[:, None]
-    return np.searchsorted(bounds.ravel(), rows + lots, "right") - rows * chances.shape[1]
