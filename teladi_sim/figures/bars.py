@@ -13,6 +13,8 @@ from teladi_sim.results.units import written
 
 _MOST_WRITTEN = 45
 _LONGEST_ALIKE = 64
+_VALUE_SIZE = 7.5
+_USUAL_ROOM = 0.17
 
 
 def draw_bars(figure: style.Plot, chart: Bars) -> None:
@@ -54,7 +56,7 @@ def draw_bars(figure: style.Plot, chart: Bars) -> None:
             start = start + np.nan_to_num(values)
         elif not chart.dots and len(labels) * abreast <= _MOST_WRITTEN and is_tight:
             _write_values(axes, chart, middle, values, ends)
-    axes.margins(x=0 if chart.stacked else 0.04 if chart.dots else 0.17)
+    axes.margins(x=0 if chart.stacked else 0.04 if chart.dots else _room_for_values(axes))
     if chart.unit == "chance" and len(labels) <= 4 and np.isclose(chart.data[chart.value].sum(), 1):
         axes.set_xlim(0, 1)  # a roll's outcomes: the scale holds still as a slider moves
     if not chart.dots:
@@ -76,7 +78,15 @@ def _write_values(axes: Axes, chart: Bars, rows: Any, values: Any, ends: Any) ->
         if not np.isnan(value):
             x, side = (low, "right") if value < 0 else (high, "left")
             label = f"\N{NO-BREAK SPACE}{written(value, chart.unit)}\N{NO-BREAK SPACE}"
-            axes.text(x, y, label, ha=side, va="center", size=7.5)
+            axes.text(x, y, label, ha=side, va="center", size=_VALUE_SIZE)
+
+
+def _room_for_values(axes: Axes) -> float:
+    """As a share of the bars' span. Values on the left must stay clear of the labels, and long
+    labels leave the axes narrow."""
+    leftward = (text.get_text() for text in axes.texts if text.get_horizontalalignment() == "right")
+    share = text_width(leftward, _VALUE_SIZE) / (axes.get_position().width * style.WIDTH)
+    return max(_USUAL_ROOM, share / max(1 - 2 * share, share, _USUAL_ROOM))
 
 
 def _series(chart: Bars, labels: list[Any]) -> dict[Any, pd.DataFrame]:

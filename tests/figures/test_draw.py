@@ -60,8 +60,10 @@ def test_bars_are_as_long_as_the_odds_and_the_plot_names_its_assumptions():
     assert any(text.startswith("Assumed: ") for text in texts(figure) if text)
 
 
-def test_the_values_of_bars_that_go_left_are_inside_the_figure():
-    data = DATA.assign(value=-0.13)
+@pytest.mark.parametrize("alike", ["", "An action under extreme stress"])
+def test_the_values_of_bars_that_go_left_are_inside_the_figure(alike):
+    names = [f"{alike} {n} {alike}" for n in range(len(DATA))] if alike else DATA["name"]
+    data = DATA.assign(value=-0.13, name=names)
     figure = draw(Bars(data=data, title="t", label="name", value="value", unit="points"))
     figure.draw_without_rendering()
     [axes] = figure.axes
