@@ -91,8 +91,9 @@ def rungs(subject: Subject) -> list[Block]:
     quoted = usual.iloc[sorted({0, len(usual) // 2, len(usual) - 1})]
     steps = listed(f"{difficulty} is {rung}" for rung, difficulty in quoted.items())
     others = ", though some stats differ" if len(rows) > 1 else ""
+    whom = "specialists who keep back half a point" if crew else "a crew of specialists"
     return [
-        Lead(f"For a crew of specialists, a difficulty of {steps}{others}."),
+        Lead(f"For {whom}, a difficulty of {steps}{others}."),
         table_of(rows[["stat", *grid.columns]], _MOST_STATS),
         *small_print(f"{says}, {who}.{never}", *found.about.notes),
         Basis([found.about]),

@@ -121,6 +121,7 @@ def test_each_figure_has_its_data_as_csv(folder):
 def test_every_rung_on_the_card_is_its_own_and_can_give_a_partial(folder):
     [text] = pages(folder / "teladi-gain-card.pdf")
     assert "session who stat value difficulty roll outcome" in text
+    assert "For specialists who keep back half a point" in text  # so `ladder` gives other figures
     for stat, role in (("Management", None), ("Piloting", "Pilot")):
         row = re.search(rf"{stat}[A-Za-z, ]*((?:[\d.]+ \d+% \+ \d+% ?|– ?)+)", text)[1]
         rungs = re.findall(r"([\d.]+) (\d+)% \+ (\d+)%", row)
