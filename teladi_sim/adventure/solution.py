@@ -215,7 +215,7 @@ class Solution:
         return [column for column in columns if not any(np.ptp(one[column]) for one in tables)]
 
     def runs(self, count: int, rng: np.random.Generator) -> Trace:
-        return traced(self.graph, self.picks, self.wins, count, rng)
+        return traced(self.graph, self.picks, self.wins, self.is_won, count, rng)
 
 
 def _states_of(pieces: Sequence[tuple[Layer, Array]]) -> States:

@@ -6,7 +6,6 @@ import numpy as np
 
 from teladi_sim.adventure.graph import START, Edges, Graph, Layer
 from teladi_sim.adventure.methods import drawn
-from teladi_sim.adventure.routes import Ending
 from teladi_sim.adventure.sweeps import Picks
 from teladi_sim.dice.rolls import Array
 from teladi_sim.game.check import GRADES
@@ -46,7 +45,9 @@ class Trace:
         return np.where(share == 0.5, power - 1, -1)
 
 
-def traced(graph: Graph, picks: Picks, wins: Array, count: int, rng: np.random.Generator) -> Trace:
+def traced(
+    graph: Graph, picks: Picks, wins: Array, won: Array, count: int, rng: np.random.Generator
+) -> Trace:
     where = np.full(count, START)
     pieces: list[list[Array]] = []
 
@@ -60,9 +61,6 @@ def traced(graph: Graph, picks: Picks, wins: Array, count: int, rng: np.random.G
             for layer in block.layers:
                 if len(runs := runs_in(layer.span)):
                     pieces += _advance(graph, layer, picks, wins, where, runs, rng)
-    won = np.zeros(graph.size, bool)
-    for layer in graph.endings:
-        won[layer.span] = layer.ending == Ending.WON
     columns = [np.concatenate(column) for column in zip(*pieces, strict=True)]
     columns = columns or [np.zeros(0, int)] * (len(fields(Trace)) - 1)
     order = columns[0].argsort(kind="stable")

@@ -41,7 +41,7 @@ from teladi_sim.inputs.model import (
 from teladi_sim.inputs.names import fold, pick, require_distinct
 from teladi_sim.inputs.numbers import PLACES
 from teladi_sim.inputs.ruleset import Ruleset
-from teladi_sim.inputs.tables import join_key
+from teladi_sim.inputs.tables import Key, join_key
 
 MAX_STATS = 30
 MAX_FACTIONS = 200
@@ -248,6 +248,11 @@ class Game(Ruleset):
         return [one for owned in self.every_ability.values() for one in owned]
 
     @property
+    def has_decisions(self) -> bool:
+        """Whether the rules alone give a crew anything to decide."""
+        return any(one.is_decision for one in self.all_abilities)
+
+    @property
     def ability_tags(self) -> list[str]:
         return sorted({one.tag for one in self.all_abilities if one.tag})
 
@@ -266,7 +271,7 @@ class Game(Ruleset):
     def _built_checks(self, origin: str) -> dict[str | None, Check]:
         built = {}
         for name, table in self._check_tables().items():
-            path = ("check",) if name is None else ("checks", name)
+            path = check_key(name)
             with under(*path):
                 built[name] = table.check(join_key(path), self.resources, self.check, origin)
         return built
@@ -291,6 +296,11 @@ class Game(Ruleset):
                     place = f"{origin}{key}[{quoted(table.name)}]"
                     built = table.ability(self.stats, self.resources, keys=(key,), place=place)
                 yield (*owner, position), built
+
+
+def check_key(name: str | None) -> Key:
+    """Where a file has this kind of check. None is the usual one."""
+    return ("check",) if name is None else ("checks", name)
 
 
 def _require_dice_fit(ability: Ability, checks: list[Check]) -> None:

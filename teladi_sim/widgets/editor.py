@@ -9,7 +9,7 @@ from typing import Any
 from teladi_sim.balance.checks.wording import stat_name
 from teladi_sim.balance.variations import possible_readings, reading
 from teladi_sim.game.check_table import DEFAULT_READINGS
-from teladi_sim.game.ruleset import Game
+from teladi_sim.game.ruleset import Game, check_key
 from teladi_sim.inputs.errors import InputError, quoted
 from teladi_sim.inputs.names import as_name
 from teladi_sim.inputs.tables import Key, Table, parse_setting, split_key
@@ -38,7 +38,7 @@ class Editor:
 
     def checks(self) -> None:
         name = chosen_check(self.form, self.rules)
-        key = ("check",) if name is None else ("checks", name)
+        key = check_key(name)
         table = self.game.get(key)
         if isinstance(table["dice"], str):
             self._text("Dice for a check", (*key, "dice"))

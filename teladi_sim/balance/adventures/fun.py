@@ -157,7 +157,7 @@ def _assessed(
 
 def _how_generated(rules: Game, seats: int) -> str:
     note = f"The best crew of {seats} plays an adventure that is generated from the mix of events."
-    if any(one.is_decision for one in rules.all_abilities):
+    if rules.has_decisions:
         return note
     return (
         f"{note} The rules leave it nothing to decide, so we assume that it may go round a few "

@@ -10,7 +10,7 @@ from teladi_sim.balance.checks.reach import finest_step
 from teladi_sim.balance.checks.wording import amount
 from teladi_sim.balance.findings import Finding, faults
 from teladi_sim.balance.variations import varied
-from teladi_sim.game.ruleset import Game
+from teladi_sim.game.ruleset import Game, check_key
 from teladi_sim.inputs.tables import join_key
 
 _MARGINS = {1: "a point", 2: "two points", 1.5: "a point and a half"}
@@ -32,7 +32,7 @@ def check_findings(rules: Game) -> Iterator[Finding]:
 
 def remedies(rules: Game, check: str | None, finding: Finding) -> Iterator[Remedy]:
     """In numbers that people can use at a table, the gentlest first."""
-    key = "check" if check is None else join_key(("checks", check))
+    key = join_key(check_key(check))
     table = rules.check if check is None else rules.checks[check]
     has_readings = table.outcomes is None
     whole = {f"{key}.difficulties.from": "0%", f"{key}.difficulties.to": "100%"}

@@ -10,7 +10,7 @@ from teladi_sim.balance.variations import varied
 from teladi_sim.formulas.formula import formula
 from teladi_sim.game.ability import Ability
 from teladi_sim.game.check import Check
-from teladi_sim.game.ruleset import Game
+from teladi_sim.game.ruleset import Game, check_key
 from teladi_sim.inputs.ruleset import Ruleset
 from teladi_sim.inputs.tables import join_key
 from teladi_sim.registry import extension
@@ -68,7 +68,7 @@ def other_readings(rules: Ruleset, name: str | None) -> Iterator[Reading]:
 
 
 def _ties_and_partials(rules: Game, name: str | None) -> Iterator[Reading]:
-    table = ("check",) if name is None else ("checks", name)
+    table = check_key(name)
     ties: list[tuple[dict[str, str | float], str]] = [
         ({"ties": value}, words) for value, words in _TIES.items()
     ]

@@ -65,7 +65,7 @@ class _Writer:
         self._harms: dict[str, Table] = {}
         self.roster = trial.demands[0].roster
         self.rules = rules = self.roster.rules
-        self.has_detours = choices and not any(one.is_decision for one in rules.all_abilities)
+        self.has_detours = choices and not rules.has_decisions
         self.most_difficulties = _FEW_DIFFICULTIES if choices else _MOST_ROWS
         checks = (name for check in rules.every_check.values() for name in check.readable)
         taken = {*map(identifier, [*rules.resources, *rules.stats]), *checks}

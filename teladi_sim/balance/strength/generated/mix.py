@@ -48,7 +48,7 @@ def demands_of_mix(rules: Game, name: str, seats: int) -> list[Demand]:
 
 def has_state(rules: Game) -> bool:
     """Whether anything but harm carries from one event to the next."""
-    return bool(effects(rules)) or any(one.is_decision for one in rules.all_abilities)
+    return bool(effects(rules)) or rules.has_decisions
 
 
 def effects(rules: Game) -> set[str]:
