@@ -7,6 +7,7 @@ import tomlkit
 from hypothesis import strategies as st
 
 import teladi_sim
+from teladi_sim.adventure.load import prepared
 from teladi_sim.adventure.model import Adventure
 from teladi_sim.inputs.model import validate
 from tests.adventure.generating import DRAFT, on_the_draft
@@ -28,6 +29,19 @@ def table_of(*events, **keys):
 
 def adventure(*events, **keys):
     return validate(Adventure, table_of(*events, **keys))
+
+
+def plan_of(source):
+    read, planner = prepared(source, None)
+    return planner.plan(read)
+
+
+def choice(**options):
+    return {"kind": "choice", "options": [{"name": name} | one for name, one in options.items()]}
+
+
+def effect(**changes):
+    return {"kind": "effect", "effect": changes}
 
 
 def check(difficulty=3, stat="piloting", **keys):

@@ -17,19 +17,24 @@ from teladi_sim.estimate.intervals import disagreements
 from teladi_sim.estimate.sampling import stream
 from tests.adventure.generating import DRAFT, generated
 from tests.adventure.known import BANS, COMEBACK, SWING, TABLES, WON
-from tests.adventure.making import ANN, BO, adventure, check, loaded, measures, table_of, trade
+from tests.adventure.making import (
+    ANN,
+    BO,
+    LOSE,
+    adventure,
+    check,
+    choice,
+    effect,
+    loaded,
+    measures,
+    plan_of,
+    table_of,
+    trade,
+)
 from tests.adventure.reference import Solved
-from tests.adventure.test_engine import plan_of
-from tests.adventure.test_loading import effect
 from tests.storm.shapes import climb, gauntlet
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*nothing leads to")
-
-LOSES = {"failure": {"next": "lost"}}
-
-
-def choice(**options):
-    return {"kind": "choice", "options": [{"name": name} | one for name, one in options.items()]}
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -76,11 +81,11 @@ def test_real_dice_give_amounts_their_distribution():
 
 class TestIdling:
     def test_an_option_that_idles_does_not_tie_its_way_into_never_winning(self):
-        found = measures(adventure(choice(wait={"next": "e1"}, go={}), check(**LOSES)))
+        found = measures(adventure(choice(wait={"next": "e1"}, go={}), check(**LOSE)))
         assert found[["won", "unfinished"]].tolist() == [0.5, 0]
 
     def test_nor_does_one_that_takes_the_long_way_round(self):
-        events = choice(stroll={}, go={"next": "e4"}), check(), effect(next="e1"), check(**LOSES)
+        events = choice(stroll={}, go={"next": "e4"}), check(), effect(next="e1"), check(**LOSE)
         solution = Solver(plan_of(adventure(*events))).solve()
         assert solution.won == 0.5
         assert not solution.graph.counted
@@ -101,7 +106,7 @@ class TestIdling:
         assert measures(adventure(ways, effect(credits=9)))["credits"] == 1
 
     def test_a_tiny_chance_is_not_a_tie_with_giving_up(self):
-        events = choice(give_up={"next": "lost"}, go_on={}), *[check(5, **LOSES)] * 30
+        events = choice(give_up={"next": "lost"}, go_on={}), *[check(5, **LOSE)] * 30
         assert measures(adventure(*events))["won"] == pytest.approx(6.0**-30, rel=1e-9, abs=0)
 
 
@@ -142,7 +147,7 @@ class TestMaxEvents:
     def test_best_play_knows_how_many_events_are_left(self):
         """A retry wins one time in six, and the last event is better spent on an even chance."""
         retry = check(5, success={"next": "won"}, failure={"next": "e1"})
-        events = choice(slow={}, quick={"next": "e3"}), retry, check(**LOSES)
+        events = choice(slow={}, quick={"next": "e3"}), retry, check(**LOSE)
         solution = Solver(plan_of(adventure(*events, max_events=6))).solve()
         assert solution.graph.counted
         assert solution.won == pytest.approx(1 - Fraction(5, 6) ** 2 / 2)
@@ -231,7 +236,7 @@ def test_a_members_own_resource_is_given_for_each_and_in_all():
 
 @pytest.mark.parametrize("kind", [{"kind": "check", "stat": "piloting"}, {"kind": "boarding"}])
 def test_a_difficulty_that_reads_the_account_is_right_for_each_of_its_values(kind):
-    tested = kind | {"difficulty": "credits / 7"} | LOSES
+    tested = kind | {"difficulty": "credits / 7"} | LOSE
     if kind["kind"] == "boarding":
         tested |= {"progress": 1, "rounds": 1}
     found = measures(adventure(effect(credits="1d50"), tested))["won"]

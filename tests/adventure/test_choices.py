@@ -8,17 +8,13 @@ import pytest
 import teladi_sim
 from teladi_sim.balance.adventures import solving
 from tests.adventure import known
-from tests.adventure.making import LOSE, adventure, check, loaded
+from tests.adventure.making import LOSE, adventure, check, choice, loaded
 from tests.adventure.reference import Solved
 
 
 @cache
 def answer(name):
     return teladi_sim.choices(loaded(*known.TABLES[name]))
-
-
-def choice(**options):
-    return {"kind": "choice", "options": [{"name": name} | one for name, one in options.items()]}
 
 
 def column(result, name):

@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import teladi_sim
 from teladi_sim.adventure.counting import CHUNK_RUNS, enumerated
-from teladi_sim.adventure.load import from_table, prepared
+from teladi_sim.adventure.load import from_table
 from teladi_sim.adventure.methods import Sampled, drawn
 from teladi_sim.adventure.solver import Solver
 from teladi_sim.adventure.states import CREDITS, PAID
@@ -28,16 +28,12 @@ from tests.adventure.making import (
     check,
     loaded,
     measures,
+    plan_of,
     tables,
     trade,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*nothing leads to")
-
-
-def plan_of(source):
-    read, planner = prepared(source, None)
-    return planner.plan(read)
 
 
 def sampled(plan, runs, most_states=0, policy=None):

@@ -7,9 +7,7 @@ import pytest
 
 import teladi_sim
 from teladi_sim.adventure.money import MAX_CREDITS, times
-from tests.adventure.making import ANN, BO, adventure, check, measures, trade
-
-LOSE = {"failure": {"next": "lost"}}
+from tests.adventure.making import ANN, BO, LOSE, adventure, check, measures, trade
 
 
 def windfall(amount, **keys):

@@ -14,15 +14,21 @@ from teladi_sim.adventure.load import from_table
 from teladi_sim.inputs.files import bundled
 from tests.adventure.generating import generated
 from tests.adventure.known import TABLES
-from tests.adventure.making import ANN, BO, COURIER, check, loaded, measures, table_of, trade
+from tests.adventure.making import (
+    ANN,
+    BO,
+    COURIER,
+    check,
+    effect,
+    loaded,
+    measures,
+    table_of,
+    trade,
+)
 
 PAYOUT = {"kind": "payout"}
 OWN = {"kind": "personal-trade", "who": "Ann"}
 HULL = {"resources": {"hull": 1}}
-
-
-def effect(**changes):
-    return {"kind": "effect", "effect": changes}
 
 
 def saved(table, path):
