@@ -7,13 +7,13 @@ from numbers import Number
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
-from pydantic import PlainSerializer, PlainValidator
 
 from teladi_sim.formulas.rational import Rational, Tests, fraction
 from teladi_sim.formulas.scope import Known, Lazy, Pool, Scope, Working
 from teladi_sim.formulas.spelling import identifier, parse
 from teladi_sim.formulas.steps import Steps
 from teladi_sim.inputs.errors import InputError, at, quoted
+from teladi_sim.inputs.model import converted
 from teladi_sim.inputs.names import pick
 
 __all__ = ["Formula", "FormulaField", "Lazy", "Pool", "Scope", "formula", "identifier"]
@@ -121,6 +121,6 @@ def _written(number: Any) -> str:
 
 
 FormulaField = Annotated[
-    Formula, PlainValidator(formula), PlainSerializer(lambda given: formula(given).typed)
+    Formula, converted(lambda typed, _: formula(typed), lambda given: formula(given).typed)
 ]
 """A key of a file that holds a formula. It is saved as it was typed."""

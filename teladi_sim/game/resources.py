@@ -10,8 +10,6 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    PlainSerializer,
-    PlainValidator,
     ValidationInfo,
     model_validator,
 )
@@ -21,7 +19,7 @@ from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import Formula, Scope, formula, identifier
 from teladi_sim.game.rolls import NamedRoll, every_fall, handfuls, in_cases, pools
 from teladi_sim.inputs.errors import InputError, quoted
-from teladi_sim.inputs.model import BadKeyError, Model, Name, distinct_keys, whole
+from teladi_sim.inputs.model import BadKeyError, Model, Name, converted, distinct_keys, whole
 
 MAX_RESOURCES = 30
 MAX_RESOURCE = 10**9
@@ -155,4 +153,4 @@ def _as_typed(one: Amount) -> str | int:
     return int(constant) if constant is not None and constant.denominator == 1 else one.text
 
 
-AmountField = Annotated[Amount, PlainValidator(_as_amount), PlainSerializer(_as_typed)]
+AmountField = Annotated[Amount, converted(_as_amount, _as_typed)]

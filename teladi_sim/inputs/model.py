@@ -10,12 +10,14 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    GetPydanticSchema,
     PlainValidator,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
     model_validator,
 )
+from pydantic_core import core_schema
 
 from teladi_sim.inputs.errors import InputError, quoted
 from teladi_sim.inputs.names import as_name, clean, fold, pick, require_distinct
@@ -181,6 +183,18 @@ def by_kind(union: Any) -> BeforeValidator:
         return model.model_validate(table, context=info.context)
 
     return BeforeValidator(validate_as_kind)
+
+
+def converted(
+    read: Callable[[Any, ValidationInfo], Any], write: Callable[[Any], Any]
+) -> GetPydanticSchema:
+    """A field that only these functions read and write. Unlike `PlainValidator`, this does not
+    first make a schema for the field's class, which takes longer than reading a file."""
+    return GetPydanticSchema(
+        lambda *_: core_schema.with_info_plain_validator_function(
+            read, serialization=core_schema.plain_serializer_function_ser_schema(write)
+        )
+    )
 
 
 def by_shape(table: Any, *, otherwise: Any) -> PlainValidator:

@@ -1,7 +1,7 @@
 """What every game's ruleset has: a name, a record of what is assumed, and a way to vary it."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
@@ -196,10 +196,13 @@ def _dialect(table: Table) -> str | None:
 
 def overlaps(key: Key, others: Iterable[Key]) -> bool:
     """Whether the key is at, above or below any of the others."""
-    return any(_is_under(key, other) or _is_under(other, key) for other in others)
+    return any(_is_under(key[: len(other)], other[: len(key)]) for other in others)
 
 
 def _is_under(key: Key, parent: Key) -> bool:
-    return len(key) >= len(parent) and all(
-        step == other or fold(step) == fold(other) for step, other in zip(key, parent, strict=False)
-    )
+    return _folded(key)[: len(parent)] == _folded(parent)
+
+
+@lru_cache(maxsize=4096)
+def _folded(key: Key) -> Key:
+    return tuple(map(fold, key))

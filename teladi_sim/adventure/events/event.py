@@ -9,8 +9,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    PlainSerializer,
-    PlainValidator,
 )
 
 from teladi_sim.adventure.effects import Change, Effects, Landing
@@ -22,7 +20,7 @@ from teladi_sim.formulas.formula import Formula, FormulaField, formula
 from teladi_sim.game.difficulties import MAX_DIFFICULTY
 from teladi_sim.game.resources import CREDITS, AmountField
 from teladi_sim.inputs.errors import at
-from teladi_sim.inputs.model import Model, Name, Text
+from teladi_sim.inputs.model import Model, Name, Text, converted
 from teladi_sim.inputs.names import pick
 from teladi_sim.inputs.numbers import as_decimal, as_real
 
@@ -49,7 +47,7 @@ def as_typed(difficulty: float | Formula) -> float | str:
     return difficulty.text if isinstance(difficulty, Formula) else difficulty
 
 
-Difficulty = Annotated[Any, PlainValidator(as_difficulty), PlainSerializer(as_typed)]
+Difficulty = Annotated[Any, converted(lambda typed, _: as_difficulty(typed), as_typed)]
 
 
 def _within_limits(typed: Any) -> Any:
