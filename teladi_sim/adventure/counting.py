@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from teladi_sim.adventure.explorer import MAX_STATES
+from teladi_sim.adventure.exploring.explorer import MAX_STATES
 from teladi_sim.adventure.history import Watched
 from teladi_sim.adventure.ledger import Ledger
 from teladi_sim.adventure.methods import MAX_WORK, Exact, Sampled

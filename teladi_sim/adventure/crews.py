@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from teladi_sim.adventure.explorer import Explorer
+from teladi_sim.adventure.exploring.explorer import Explorer
 from teladi_sim.adventure.graph import Edges, Graph, Layer
 from teladi_sim.adventure.model import Adventure
 from teladi_sim.adventure.parts import ANY_CREW

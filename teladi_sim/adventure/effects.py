@@ -2,7 +2,7 @@
 
 import math
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -11,13 +11,23 @@ import numpy as np
 
 from teladi_sim.adventure.index import groups
 from teladi_sim.adventure.money import MAX_CREDITS, lowest_of, packed
-from teladi_sim.adventure.parts import ANY_CREW, CERTAIN, Action, Apply, Move, Odds, Part, Rolled
+from teladi_sim.adventure.parts import (
+    ANY_CREW,
+    CERTAIN,
+    Action,
+    Apply,
+    Fixed,
+    Move,
+    Odds,
+    Part,
+    Rolled,
+)
 from teladi_sim.adventure.scope import Names
 from teladi_sim.adventure.states import CREDITS, Column, States
 from teladi_sim.dice.faces import rolled_together, shown
 from teladi_sim.dice.rolls import Array
 from teladi_sim.dice.tally import as_chances
-from teladi_sim.formulas.formula import Scope
+from teladi_sim.formulas.formula import Scope, identifier
 from teladi_sim.game.resources import Amount
 from teladi_sim.game.rolls import Falls, Handful, every_fall, handfuls, pools
 from teladi_sim.inputs.errors import InputError, at
@@ -77,6 +87,15 @@ class Effects:
             read.update(*(test.names for _, test in amount.formula.counts(counted)))
             read.update(*(hole.names for roll in amount.rolls for hole in roll.holes))
         return read
+
+    @cached_property
+    def touches(self) -> list[Column] | None:
+        """As a part's. Dice that depend on the state may be too many where play never goes."""
+        if self.names.read_by(self.settling_the_dice):
+            return None
+        changes = [change for some in self.changes for change in some]
+        targets = {identifier(change.target) for change in changes}
+        return self.names.read_by(targets.union(*(one.amount.names for _, one in self.varying)))
 
     @property
     def differ_by_member(self) -> bool:
@@ -152,6 +171,11 @@ class Landing:
         apply = partial(_after, first, self.apply) if first else self.apply
         return Action(names, odds, apply, ways, self.then, **details)
 
+    def parts(self, names: Sequence[str], odds: Odds = CERTAIN) -> list[Part]:
+        """Of an event that has these results at the same odds, whoever plays and in any state."""
+        first = Fixed(self.action(names, [odds]), layout=ANY_CREW, touches=self.effects.touches)
+        return [first, *Dice.after(self)]
+
 
 def noted(first: Callable[[States], None] | None, states: States, result: Array) -> None:
     """Keep the result for a later part of the event."""
@@ -171,6 +195,7 @@ class Dice(Part):
 
     landings: Callable[[States], Iterable[tuple[Landing, Array | None]]]
     """Each landing, with the rows that have it."""
+    touches: Collection[Column] | None = None
     _actions: dict[Any, Action] = field(default_factory=dict)
     """By the dice that are picked up, which many states have in common."""
     _settled: dict[Any, Action] = field(default_factory=dict)
@@ -180,7 +205,8 @@ class Dice(Part):
     @classmethod
     def after(cls, landing: Landing) -> list[Part]:
         """The parts that must follow an action of this landing: this one, or none."""
-        return [cls(partial(_always, landing))] if landing.effects.has_dice else []
+        effects = landing.effects
+        return [cls(partial(_always, landing), effects.touches)] if effects.has_dice else []
 
     def moves(self, states: States) -> Iterator[Move]:
         for landing, rows in self.landings(states):

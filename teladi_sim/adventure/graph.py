@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teladi_sim.adventure.index import expanded
+from teladi_sim.adventure.boxes import Table, in_columns
+from teladi_sim.adventure.index import compact, expanded
 from teladi_sim.adventure.parts import Move
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.routes import Ending
@@ -55,7 +56,7 @@ class Layer:
     step: Step
     span: slice
     """Their numbers."""
-    table: States
+    kept: Table
     ending: Ending | None = None
     edges: list[Edges] = field(default_factory=list)
     lowest: float = np.inf
@@ -64,8 +65,13 @@ class Layer:
     def __len__(self) -> int:
         return self.span.stop - self.span.start
 
+    @property
+    def table(self) -> States:
+        """Its states in few bytes, which are not fit for arithmetic."""
+        return self.kept if isinstance(self.kept, States) else compact(self.kept.states())
+
     def states(self, rows: Array | None = None) -> States:
-        return expanded(self.table.take(rows))
+        return expanded(in_columns(self.kept.take(rows)))
 
     @cached_property
     def open(self) -> Array:

@@ -1,88 +1,30 @@
 """Telling states apart: which rows of a table are equal, and which have been met before."""
 
-import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from teladi_sim.adventure.money import NARROW, highest_of, lowest_of
-from teladi_sim.adventure.states import Column, States, joined
+from teladi_sim.adventure.boxes import (
+    ZERO,
+    Box,
+    Keyed,
+    Range,
+    Table,
+    box_of,
+    in_columns,
+    joint,
+    keys_in,
+    keys_of,
+    size_of,
+)
+from teladi_sim.adventure.money import highest_of, lowest_of
+from teladi_sim.adventure.states import States, joined
 from teladi_sim.dice.rolls import Array
 
 _SMALL_TABLE = 1 << 13  # a dense table of this size is always worth it
 _SLOTS_A_ROW = 24  # and a larger one, up to this sparseness
-_WIDE = 256  # a column that spans more is searched for a common factor
-_SAMPLE = 16
 _FEW_PLACES = 16
 _SCRAMBLE = 0x5851F42D4C957F2D  # any large odd number
-
-
-class Range(NamedTuple):
-    """A column's values are among `low`, `low + step` and so on to `high`."""
-
-    low: int
-    high: int
-    step: int
-
-    @staticmethod
-    def of(values: Array) -> "Range":
-        low, high = lowest_of(values), highest_of(values)
-        if high - low <= _WIDE:
-            return Range(low, high, int(high > low))
-        # Credits often move by thousands. Guess the factor from a sample, and check the guess.
-        above = np.subtract(values, low, dtype=np.int32 if max(high, -low) < NARROW else np.int64)
-        step = math.gcd(high - low, *above[:: len(values) // _SAMPLE + 1].tolist())
-        if step > 1 and np.count_nonzero(above // step * step != above):
-            step = int(np.gcd.reduce(above))
-        return Range(low, high, step)
-
-    @property
-    def size(self) -> int:
-        return (self.high - self.low) // self.step + 1 if self.step else 1
-
-    def union(self, other: "Range") -> "Range":
-        step = math.gcd(self.step, other.step, self.low - other.low)
-        return Range(min(self.low, other.low), max(self.high, other.high), step)
-
-    def widened(self, other: "Range") -> "Range":
-        """The union, with room to spare on any side where it grew."""
-        low, high, step = self.union(other)
-        spare = (high - low) // (2 * step) * step if step else 0
-        return Range(low - spare * (low < self.low), high + spare * (high > self.high), step)
-
-
-Box: TypeAlias = Mapping[Column, Range]
-_ZERO = Range(0, 0, 0)
-
-
-def box_of(states: States) -> Box:
-    return {column: Range.of(values) for column, values in states.columns.items()}
-
-
-def _size(ranges: Collection[Range]) -> int:
-    return math.prod([(high - low) // step + 1 for low, high, step in ranges if step])
-
-
-def _packed(columns: Sequence[Array], ranges: Collection[Range]) -> Array:
-    """Each row as one number, below the `_size` of the ranges."""
-    key: Array | None = None
-    offset = 0
-    bits = 32 if _size(ranges) < NARROW else 64
-    for values, each in zip(columns, ranges, strict=True):
-        if each.step:
-            digits = values // each.step if each.step > 1 else values
-            if key is None:
-                key = digits.astype(np.int32 if bits == 32 else np.int64)
-            else:
-                key *= each.size
-                np.add(key, digits, out=key, casting="unsafe")
-            offset = offset * each.size + each.low // each.step
-    if key is None:
-        return np.zeros(len(columns[0]), np.int64)
-    half = 1 << bits - 1
-    key -= (offset + half) % (2 * half) - half  # both may have wrapped around, and alike
-    return key.astype(np.int64, copy=False)
 
 
 def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
@@ -91,9 +33,9 @@ def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
     if count == 1:
         return np.zeros(1, np.intp), np.zeros(1, np.int32)
     ranges = [Range.of(values) for values in columns]
-    size = _size(ranges)
+    size = size_of(ranges)
     if size <= max(_SMALL_TABLE, _SLOTS_A_ROW * count):
-        key = _packed(columns, ranges)
+        key = keys_of(columns, ranges, count).astype(np.intp, copy=False)
         table = np.full(size, -1, np.int32)
         table[key] = np.arange(count, dtype=np.int32)
         kinds = (table >= 0).nonzero()[0]
@@ -113,6 +55,29 @@ def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
     places[order] = differs.cumsum()
     differs[0] = True
     return order[differs], places
+
+
+def distinct_among(tables: Sequence[Table]) -> tuple[Table, Array]:
+    """Each state once, and for every row its place among those. Any keys are all of one box."""
+    if keyed := [table for table in tables if isinstance(table, Keyed)]:
+        keys, places = _distinct_keys(np.concatenate([table.keys for table in keyed]))
+        return Keyed(keyed[0].box, keys), places
+    states = joined(list(map(in_columns, tables)))
+    rows, places = distinct(list(states.columns.values()))
+    return states.take(rows), places
+
+
+def _distinct_keys(keys: Array) -> tuple[Array, Array]:
+    """As `distinct`, in half the time, as a key needs no row to stand for it."""
+    low = lowest_of(keys)
+    if (size := highest_of(keys) - low + 1) > max(_SMALL_TABLE, _SLOTS_A_ROW * len(keys)):
+        rows, places = distinct([keys])
+        return keys.take(rows), places
+    slots, is_there = np.subtract(keys, low, dtype=np.intp), np.zeros(size, bool)
+    is_there[slots] = True
+    kinds, table = is_there.nonzero()[0], np.empty(size, np.int32)
+    table[kinds] = np.arange(len(kinds), dtype=np.int32)
+    return np.add(kinds, low, dtype=keys.dtype, casting="unsafe"), table.take(slots, mode="wrap")
 
 
 def groups(columns: Sequence[Array]) -> Iterator[tuple[int, Array | None]]:
@@ -179,16 +144,16 @@ class Index:
         """Each row's number, or 0 if it has none. None if the rows lie apart from all its own."""
         for entry, _ in self._entries[self._boxed :]:
             box = box_of(entry)
-            self._box = _joint(self._box, box, Range.union) if self._boxed else box
+            self._box = joint(self._box, box) if self._boxed else box
             self._boxed += 1
         box = box_of(states)
-        pairs = ((self._box.get(column, _ZERO), theirs) for column, theirs in box.items())
+        pairs = ((self._box.get(column, ZERO), theirs) for column, theirs in box.items())
         if not (self._entries and all(a.low <= b.high and b.low <= a.high for a, b in pairs)):
             return None
-        needed = _joint(self._box, box, Range.union)
-        outgrown = _joint(self._room, needed, Range.union) != self._room
+        needed = joint(self._box, box)
+        outgrown = joint(self._room, needed) != self._room
         if outgrown or (self._keys is not None and self._count > 2 * self._built_for):
-            self._clear(_joint(self._room, needed, Range.widened) if self._room else needed)
+            self._clear(joint(self._room, needed, Range.widened) if self._room else needed)
         self._enter()
         return self._numbers(states)
 
@@ -214,7 +179,7 @@ class Index:
 
     def _clear(self, room: Box) -> None:
         self._room, self._entered, self._built_for = room, 0, self._count
-        size = _size(room.values())
+        size = size_of(room.values())
         dense = size <= max(8 * _SMALL_TABLE, _SLOTS_A_ROW * self._count)
         self._table = np.zeros(size if dense else 0, np.int32)
         self._keys = None if dense else self._keys_of(self._entries[0][0])[:0]
@@ -233,15 +198,11 @@ class Index:
             self._table = np.insert(self._table, places, numbers[order])
 
     def _keys_of(self, states: States) -> Array:
+        if size_of(self._room.values()) < 2**63:
+            return keys_in(self._room, states).astype(np.int64, copy=False)
         columns = [states[column].astype(np.int64, copy=False) for column in self._room]
-        if _size(self._room.values()) < 2**63:
-            return _packed(columns, self._room.values())
         return np.column_stack(columns).view(f"V{8 * len(columns)}").ravel()
 
 
 def _as_array(numbers: Array | range) -> Array:
     return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
-
-
-def _joint(first: Box, second: Box, join: Callable[[Range, Range], Range]) -> Box:
-    return {c: join(first.get(c, _ZERO), second.get(c, _ZERO)) for c in {**first, **second}}

@@ -22,10 +22,12 @@ Credits = Annotated[int, whole(0, MAX_CREDITS)]
 
 def packed(amounts: Sequence[int]) -> Array:
     """In as few bytes as leave room for sums. Arithmetic on four is about twice as quick."""
+    return np.array(amounts, kind_for(*amounts))
+
+
+def kind_for(*amounts: int) -> type:
     largest = max(map(abs, amounts))
-    return np.array(
-        amounts, np.int32 if largest < _SMALL else np.int64 if largest < _SAFE else object
-    )
+    return np.int32 if largest < _SMALL else np.int64 if largest < _SAFE else object
 
 
 def at_most(amounts: Array, limit: Array | int) -> Array:

@@ -5,7 +5,7 @@ The exact answer, the simulation, the solver and the narration all read that, an
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -103,6 +103,13 @@ class Move(NamedTuple):
         situation = None if self.situation is None else self.situation.take(kept)
         return Move(self.action, kept, situation, self.option).among(self.rows)
 
+    def small(self) -> "Move":
+        """In fewer bytes, to keep. Its table is at most a layer."""
+        action, rows, situation, option = self
+        if situation is not None:
+            situation = situation.astype(np.min_scalar_type(len(action.odds)), copy=False)
+        return Move(action, None if rows is None else rows.astype(np.uint16), situation, option)
+
     @property
     def where(self) -> Array | slice:
         """Its rows, to subscript with. numpy is slow to do that by narrow numbers."""
@@ -145,6 +152,9 @@ class Part(ABC):
     layout: Hashable = None
     """All about the crew that bears on where each option and outcome leads, as against its odds.
     Crews whose layouts are equal can share a graph. With None, they never do."""
+    touches: Collection[Column] | None = None
+    """All that it reads or changes, though it may leave out what is kept `during` its event. It may
+    then be tried in states that play never reaches. With None, it never is."""
 
     @abstractmethod
     def moves(self, states: States) -> Iterable[Move]:
@@ -171,6 +181,7 @@ class Fixed(Part):
     keys: Sequence[str] = ()
     exact: bool = True
     layout: Hashable = None
+    touches: Collection[Column] | None = None
 
     def moves(self, states: States) -> Iterable[Move]:
         return [Move(self.action)]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teladi_sim.adventure.index import Box, box_of, distinct
+from teladi_sim.adventure.boxes import Box, box_of
+from teladi_sim.adventure.index import distinct
 from teladi_sim.adventure.states import Column, States
 from teladi_sim.dice.rolls import Array
 

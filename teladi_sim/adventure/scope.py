@@ -110,6 +110,10 @@ class Reading:
     key: str
     formula: Formula
 
+    @property
+    def columns(self) -> list[Column]:
+        return self.names.read_by(self.formula.names)
+
     def __call__(self, states: States) -> Array | np.bool_:
         """Where it holds."""
         try:

@@ -12,7 +12,7 @@ import numpy as np
 
 from teladi_sim.adventure.cutoff import is_never_cut, is_seldom_cut
 from teladi_sim.adventure.decisions import Allow, Decision, Restriction, side_by_side
-from teladi_sim.adventure.explorer import MAX_STATES, Explorer
+from teladi_sim.adventure.exploring.explorer import MAX_STATES, Explorer
 from teladi_sim.adventure.graph import Block, Graph, Layer
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.policies import PolicyName, first_of
@@ -127,7 +127,7 @@ class Solver:
         try:
             return explorer.explore()
         except (TooManyStatesError, InputError) as error:
-            if explorer.passed_limit:  # the trouble may lie where `max_events` lets no run go
+            if explorer.growth.passed_limit:  # the trouble may lie beyond `max_events`
                 return None
             if isinstance(error, InputError):
                 raise

@@ -223,3 +223,7 @@ class Queue(Generic[T]):
         while self._turns:
             turn = heapq.heappop(self._turns)
             yield turn, self._waiting.pop(turn)
+
+    def of_loop(self, end: int) -> Iterator[T]:
+        """What waits for the loop with this last position."""
+        return (one for turn, some in self._waiting.items() if turn[0] == end for one in some)

@@ -190,16 +190,17 @@ def forwards(
     visits = np.zeros(graph.size)
     visits[START] = 1
     for block in graph.blocks:
-        if not (own := visits[block.span]).any():
-            continue
+        total = own = visits[block.span]
         if block.loops:
-            own[:] = _circulated(block, own, picks, halt)
-        total = own.copy()
+            if not own.any():
+                continue
+            total = _circulated(block, own, picks, halt)
         going = total if halt is None else total * ~halt[block.span]
         for flow in _flows_in(block, going, picks):
             note(flow)
             np.add.at(visits, flow.targets.ravel(), flow.shares.ravel())
-        own[:] = total  # what flows within a loop is in there already
+        if block.loops:
+            own[:] = total  # what flows within a loop is in there already
     return visits
 
 
@@ -245,10 +246,11 @@ def listed(flows: Iterable[Flow]) -> tuple[Array, Array, Array]:
 
 def flows(layer: Layer, weights: Array, picks: Picks) -> Iterator[Flow]:
     """How a weight in each of a layer's states is shared among its moves."""
-    picked = picks.get(layer)
+    picked, reached = picks.get(layer), weights > 0
+    if not np.count_nonzero(reached):
+        return
     if picked is not None and np.count_nonzero(picked) > len(layer):
         weights = weights / picked.sum(axis=0)
-    reached = weights > 0
     for edges in layer.edges:
         going = reached if picked is None else reached & picked[edges.move.option]
         rows = edges.move.rows

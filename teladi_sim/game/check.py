@@ -135,6 +135,15 @@ class Check:
         return (*(named for _, named in self.let), *whens)
 
     @cached_property
+    def fixed_handful(self) -> Handful | None:
+        """What is rolled, if no stat or difficulty changes the dice or what is noted of them."""
+        names = [roll.name for roll in self.rolls]
+        if any(roll.holes for roll in self.rolls) or any(f.counts(names) for f in self.formulas):
+            return None
+        ((handful, _),) = handfuls(self.rolls, self.formulas, {}, 1)
+        return handful
+
+    @cached_property
     def takes_difficulty(self) -> bool:
         holes = (hole for roll in self.rolls for hole in roll.holes)
         effects = (change for outcome in self.outcomes for _, change in outcome.effect)
@@ -193,8 +202,10 @@ class Check:
 
     def is_exact(self, stat: Any, difficulty: Any = 0) -> bool:
         """False if some dice are too many to count, so that `chances` comes from a sample."""
-        known, shape = self._known(stat, difficulty)
         with at(self.place):
+            if self.fixed_handful:
+                return every_fall(self.fixed_handful).is_exact
+            known, shape = self._known(stat, difficulty)
             rolled = self._affordable_handfuls(known, math.prod(shape), every_fall)
             return all(every_fall(handful).is_exact for handful, _ in rolled)
 
@@ -286,7 +297,10 @@ class Check:
         self, known: Scope, cases: int, fall: Callable[[Handful], Falls]
     ) -> list[tuple[Handful, Array]]:
         """Too much work is refused before it is done: the middle handful stands for them all."""
-        rolled = list(handfuls(self.rolls, self.formulas, known, cases))
+        if self.fixed_handful:
+            rolled = [(self.fixed_handful, np.arange(cases))]
+        else:
+            rolled = list(handfuls(self.rolls, self.formulas, known, cases))
         others = [handful for handful, _ in rolled]
         middle = others.pop(len(others) // 2)
         if others and work_to_count(others, middle) > MAX_WORK:

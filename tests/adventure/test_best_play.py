@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import teladi_sim
-from teladi_sim.adventure import counting, loops, solver, sweeps
+from teladi_sim.adventure import counting, solver, sweeps
 from teladi_sim.adventure.decisions import banned
+from teladi_sim.adventure.exploring import stretches
 from teladi_sim.adventure.load import from_table
 from teladi_sim.adventure.solver import Solver
 from teladi_sim.adventure.story import story
@@ -168,7 +169,7 @@ class TestMaxEvents:
 def test_a_loop_cut_into_stretches_has_the_same_solution(monkeypatch):
     table = climb(4, 4, 3, 1).table | {"max_events": 2000}
     whole = measures(from_table(table))
-    monkeypatch.setattr(loops, "_STRETCH", 10)
+    monkeypatch.setattr(stretches, "_STRETCH", 10)
     assert sum(block.loops for block in Solver(plan_of(from_table(table))).solve().graph.blocks) > 3
     assert measures(from_table(table)).to_dict() == pytest.approx(whole.to_dict(), abs=1e-11)
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from teladi_sim.adventure.crews import Crews
-from teladi_sim.adventure.explorer import Explorer
+from teladi_sim.adventure.exploring.explorer import Explorer
 from teladi_sim.adventure.load import load_adventure, prepared
 from teladi_sim.adventure.plan import Planner
 from teladi_sim.adventure.solver import Solver

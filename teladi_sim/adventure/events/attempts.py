@@ -145,6 +145,12 @@ class Attempts:
         every = None if self.readers else self._every_attempt
         self.situations = Situations(self.setting, self.difficulty, self.aids, every, marks)
 
+    @property
+    def changes(self) -> list[Column] | None:
+        """What its outcomes touch, as for a part."""
+        touches = self.effects.touches
+        return [*touches, self.repair] if self.repair and touches is not None else touches
+
     def limited(self, *, reroll: bool) -> list[Aid]:
         """The abilities that might be spent, by owner and then as listed."""
         found = {aid for _, aid in self.aids if aid.ability.is_decision}

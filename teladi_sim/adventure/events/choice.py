@@ -8,12 +8,12 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from teladi_sim.adventure.effects import RESULT, Dice, Effects, Landing
+from teladi_sim.adventure.effects import RESULT, Change, Dice, Effects, Landing
 from teladi_sim.adventure.events.event import Event, Outcome
-from teladi_sim.adventure.parts import ANY_CREW, Action, Fixed, Move, Part, rows_where
+from teladi_sim.adventure.parts import ANY_CREW, Action, Move, Part, rows_where
 from teladi_sim.adventure.scope import Reading
 from teladi_sim.adventure.setting import Setting
-from teladi_sim.adventure.states import States
+from teladi_sim.adventure.states import Column, States
 from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import FormulaField
 from teladi_sim.inputs.errors import quoted
@@ -47,16 +47,19 @@ class Choice(Event):
 
     def parts(self, setting: Setting) -> Sequence[Part]:
         landing, actions, whens = self.landing(setting), [], []
-        for number, ((key, _), option) in enumerate(
-            zip(self.branches(), self.options, strict=True)
+        with_dice: list[Sequence[Change]] = []
+        for number, ((key, _), option, changes) in enumerate(
+            zip(self.branches(), self.options, landing.effects.changes, strict=True)
         ):
-            own = Landing(Effects(setting.names, [landing.effects.changes[number]]), [number])
+            own = Landing(Effects(setting.names, [changes]), [number])
             if own.effects.has_dice:
                 actions.append(Action([option.name], apply=partial(_chosen, number), then=1))
             else:
                 actions.append(own.action([option.name]))
+            with_dice.append(changes if own.effects.has_dice else ())
             whens.append(setting.names.condition(f"{key}.when", option.when))
-        return [_Choosing(actions, whens), *Dice.after(landing)]
+        rolled = Landing(Effects(setting.names, with_dice), landing.ways)
+        return [_Choosing(actions, whens, landing.effects), *Dice.after(rolled)]
 
 
 def _chosen(option: int, states: States, _: Array) -> None:
@@ -67,10 +70,16 @@ def _chosen(option: int, states: States, _: Array) -> None:
 class _Choosing(Part):
     actions: Sequence[Action]
     whens: Sequence[Reading | None]
+    effects: Effects
     layout = ANY_CREW
 
     def __post_init__(self) -> None:
         self.decision, self.options = "choice", [action.outcomes[0] for action in self.actions]
+
+    @property
+    def touches(self) -> list[Column] | None:  # type: ignore[override]
+        read = [column for when in self.whens if when for column in when.columns]
+        return None if self.effects.touches is None else [*read, *self.effects.touches]
 
     def playable(self, states: States) -> Array | np.bool_ | bool:
         if not all(self.whens):
@@ -90,5 +99,4 @@ class Effect(Event):
         return [("effect", self.effect)]
 
     def parts(self, setting: Setting) -> Sequence[Part]:
-        landing = self.landing(setting)
-        return [Fixed(landing.action([""]), layout=ANY_CREW), *Dice.after(landing)]
+        return self.landing(setting).parts([""])

@@ -6,9 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from teladi_sim.adventure.effects import Dice
 from teladi_sim.adventure.events.event import Event, Outcome
-from teladi_sim.adventure.parts import ANY_CREW, Fixed, Odds, Part
+from teladi_sim.adventure.parts import Odds, Part
 from teladi_sim.adventure.setting import Setting
 from teladi_sim.dice.tally import as_chances
 from teladi_sim.inputs.errors import InputError
@@ -39,5 +38,4 @@ class Encounter(Event):
     def parts(self, setting: Setting) -> Sequence[Part]:
         names = [row.name or f"row {number}" for number, row in enumerate(self.table, 1)]
         odds = Odds(as_chances(np.array([row.weight for row in self.table], float)))
-        landing = self.landing(setting)
-        return [Fixed(landing.action(names, [odds]), layout=ANY_CREW), *Dice.after(landing)]
+        return self.landing(setting).parts(names, odds)

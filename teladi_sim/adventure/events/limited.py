@@ -9,6 +9,7 @@ from teladi_sim.adventure.events.attempts import Attempts
 from teladi_sim.adventure.scope import Names
 from teladi_sim.adventure.states import CREDITS, Column, States
 from teladi_sim.dice.rolls import Array
+from teladi_sim.formulas.formula import identifier
 from teladi_sim.game.attempt import Aid
 
 
@@ -27,6 +28,12 @@ class Limited:
     @property
     def used(self) -> Column:
         return Column("used", self.name, self.owner)
+
+    @property
+    def paid_from(self) -> list[Column]:
+        return self.names.read_by(
+            (identifier(name) for name, _ in self.aid.ability.cost), self.owner
+        )
 
     def __str__(self) -> str:
         return f"{self.owner}: {self.name}"

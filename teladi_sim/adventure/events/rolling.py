@@ -40,7 +40,8 @@ class Rolling:
         if attempts.rolled_by == "random":
             names = [attempts.setting.crew[seat].name for seat in attempts.seats]
             evenly = Odds(np.full(len(names), 1 / len(names)))
-            parts.append(Fixed(Action(names, [evenly], _falls_on, then=1), layout=ANY_CREW))
+            falling = Action(names, [evenly], _falls_on, then=1)
+            parts.append(Fixed(falling, layout=ANY_CREW, touches=()))
         if attempts.rolled_by != "everyone":
             return parts + _Turn(self, None, len(parts)).parts()
         for seat in sorted(attempts.seats):
@@ -85,7 +86,9 @@ class _Turn:
     def parts(self) -> list[Part]:
         parts: list[Part] = [_Roll(self)]
         parts += [_Reroll(self)] if self.rerolls else []
-        return parts + ([Dice(self.landings)] if self.attempts.effects.has_dice else [])
+        if self.attempts.effects.has_dice:
+            parts.append(Dice(self.landings, self.attempts.changes))
+        return parts
 
     @property
     def layout(self) -> Hashable:
@@ -196,6 +199,16 @@ class _TurnPart(Part):
     @property
     def exact(self) -> bool:  # type: ignore[override]
         return self.turn.attempts.exact
+
+    @property
+    def touches(self) -> list[Column] | None:  # type: ignore[override]
+        attempts = self.turn.attempts
+        read, changed = attempts.situations.columns, attempts.changes
+        dice_vary = attempts.readers or attempts.check.fixed_handful is None
+        if changed is None or (dice_vary and set(read) - {SEAT, attempts.repair}):
+            return None  # where play never goes, there may be too many dice to count
+        paid = (column for one in self.limited for column in one.paid_from)
+        return [*read, *changed, *paid, *self.memories]
 
     def _moves(
         self,
@@ -324,6 +337,7 @@ class _Worst(Part):
     outcomes: Sequence[str]
     ways: Sequence[int]
     layout = ANY_CREW
+    touches = ()
 
     def __post_init__(self) -> None:
         certain = [Odds(chances) for chances in np.eye(len(self.outcomes))]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from teladi_sim.adventure.counting import Counted, simulated
-from teladi_sim.adventure.explorer import MAX_STATES
+from teladi_sim.adventure.exploring.explorer import MAX_STATES
 from teladi_sim.adventure.load import AnyAdventure, prepared
 from teladi_sim.adventure.model import Adventure
 from teladi_sim.adventure.plan import Plan

@@ -17,7 +17,7 @@ import numpy as np
 
 from teladi_sim.adventure.cutoff import is_never_cut
 from teladi_sim.adventure.decisions import Decision, Restriction
-from teladi_sim.adventure.explorer import MAX_STATES
+from teladi_sim.adventure.exploring.explorer import MAX_STATES
 from teladi_sim.adventure.graph import START, Block, Graph, Layer
 from teladi_sim.adventure.methods import MAX_WORK
 from teladi_sim.adventure.parts import Apply, Move, Part

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from teladi_sim.adventure.counting import Played
-from teladi_sim.adventure.explorer import MAX_STATES
+from teladi_sim.adventure.exploring.explorer import MAX_STATES
 from teladi_sim.adventure.methods import MAX_WORK
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.routes import Ending

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from teladi_sim.adventure.boxes import Range
 from teladi_sim.adventure.graph import LAYER, START, Block, Edges, Graph, Layer
-from teladi_sim.adventure.index import Range
 from teladi_sim.adventure.parts import Move, Odds
 from teladi_sim.adventure.states import States, joined
 from teladi_sim.adventure.steps import CUT, PASS, Step
@@ -46,6 +46,8 @@ def regrouped(graph: Graph) -> Graph:
 
 def _sorted(block: Block, size: int) -> list[tuple[Layer, Array | slice]]:
     """New layers for a block, each with the old numbers of its states."""
+    for layer in block.layers:
+        layer.kept = layer.table
     stretch = _stretches(block, size)
     by_step: dict[Step, list[Layer]] = defaultdict(list)
     for layer in block.layers:

@@ -1,0 +1,107 @@
+"""A loop while it is explored: the states that have been met in it, and its atlas if one pays."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from operator import attrgetter
+
+from teladi_sim.adventure.boxes import Keyed, Table, in_columns, keys_in, size_of
+from teladi_sim.adventure.exploring.atlas import Atlas, touched_by
+from teladi_sim.adventure.exploring.forecast import forecast
+from teladi_sim.adventure.exploring.growth import Growth
+from teladi_sim.adventure.exploring.page import Made, Page
+from teladi_sim.adventure.graph import Layer
+from teladi_sim.adventure.index import Index
+from teladi_sim.adventure.states import CREDITS, States, TooManyStatesError
+from teladi_sim.adventure.steps import Step
+from teladi_sim.dice.rolls import Array
+from teladi_sim.inputs.errors import InputError
+
+# What things cost, in edges of an atlas.
+_A_STEP = 13_000  # to work out, for however few states
+_A_STATE = 4
+_A_CASE = 3
+_MOST_EDGES = 8_000_000  # about 200 MB, for a moment
+
+_YET_TO_COME = 3  # a loop that has begun is expected to take this many times the work so far
+_FEWEST_KEYS = 200  # with fewer, it is soon over
+
+
+class Loop:
+    """`step` is any of its steps. An event that no run comes back to is a loop of one round."""
+
+    def __init__(self, step: Step, growth: Growth) -> None:
+        self._step, self._growth = step, growth
+        self._first_layer, self._first_state = len(growth.graph.layers), growth.graph.size
+        self._known: dict[Step, Index] = defaultdict(Index)
+        self._pages: dict[Step, Page] = {}
+        self._next_try = 0
+        self.end, self.rounds = step.loop_end, 0
+        self.repeats = False
+        """Whether a state may have come back."""
+
+    def as_kept(self, step: Step, table: Table) -> Table:
+        """As keys while there is an atlas, and otherwise in columns."""
+        if not (page := self._pages.get(step)):
+            return in_columns(table)
+        if isinstance(table, Keyed) and table.box is page.box:
+            return table
+        return Keyed(page.box, keys_in(page.box, in_columns(table)))
+
+    def remember(self, layer: Layer) -> None:
+        table = _for_an_index(self.as_kept(layer.step, layer.kept))
+        self._known[layer.step].add(table, range(layer.span.start, layer.span.stop))
+
+    def find(self, step: Step, table: Table) -> Array | None:
+        met = self._known[step].find(_for_an_index(table))
+        self.repeats |= met is not None
+        return met
+
+    def look_up(self, step: Step, table: Table) -> Iterator[Made] | None:
+        """The step's moves, if there is an atlas. Once play leaves one, it is given up."""
+        if (page := self._pages.get(step)) and isinstance(table, Keyed):
+            if moves := page.moves(table.keys):
+                return moves
+            self._go_by({})
+        return None
+
+    def begin_round(self, rounds: int, waiting: Iterable[Table]) -> None:
+        self.rounds, graph = rounds, self._growth.graph
+        layers, states = len(graph.layers) - self._first_layer, graph.size - self._first_state
+        work = _YET_TO_COME * (_A_STEP * layers + _A_STATE * states)
+        if rounds >= self._step.playing.max_events:  # from here on, states count their events
+            if self._pages:
+                self._go_by({})
+        elif not self._pages and work >= self._next_try:
+            self._next_try = 2 * work
+            with suppress(TooManyStatesError, InputError):  # if play comes there, it will say so
+                self._make_atlas(waiting, min(work, _MOST_EDGES))
+
+    def _make_atlas(self, waiting: Iterable[Table], budget: int) -> None:
+        every = self._growth.graph.plan.steps
+        steps = every[bisect_left(every, self.end, key=attrgetter("loop_end")) : self.end + 1]
+        if (touched := touched_by(steps)) is None:
+            return
+        met = [layer.kept for layer in self._between_events]
+        box = forecast(self._step, met, waiting, chain(*touched.values()))
+        cases = sum(size_of([box[c] for c in touched[step]]) for step in steps if step.opens)
+        price = _A_STEP * len(steps) + _A_CASE * cases
+        if price <= budget and size_of(box.values()) >= _FEWEST_KEYS:
+            self._go_by(Atlas(touched, box, self._growth, budget).pages)
+
+    def _go_by(self, pages: dict[Step, Page]) -> None:
+        """A state that comes back does so between events, so only those need be known again."""
+        self._pages = pages
+        self._known.clear()
+        for layer in self._between_events:
+            self.remember(layer)
+
+    @property
+    def _between_events(self) -> list[Layer]:
+        return [one for one in self._growth.graph.layers[self._first_layer :] if one.step.opens]
+
+
+def _for_an_index(table: Table) -> States:
+    return table if isinstance(table, States) else States({CREDITS: table.keys})
