@@ -162,7 +162,7 @@ class _Solving:
     def solution(self, *, rough: bool) -> Solution:
         graph = self.graph
         self.values = values = at_endings(graph, self._goal, self.abreast)
-        self.scale = -min(float(values.min()), 0)
+        self.scale = -min([0, *(float(values[end.span].min()) for end in graph.endings)])
         if self.scale:
             for layer in graph.layers:
                 values[layer.span] = -self.scale

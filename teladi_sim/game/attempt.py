@@ -1,6 +1,6 @@
 """Who makes a check, and with what: a crew's abilities, brought to bear on one roll."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -35,15 +35,27 @@ class Attempt(NamedTuple):
     def chances(self, difficulty: Any = 0) -> Array:
         """By outcome, along a new last axis."""
         if isinstance(difficulty, Fraction | int | float):
-            return _chances(self, difficulty)
+            if not (slot := _slot(self, difficulty)):
+                slot.append(self._fixed_chances(difficulty))
+            return slot[0]
         return self.check.chances(self.value, difficulty, self.tries)
+
+    def prepare(self, difficulties: Iterable[Fraction]) -> None:
+        """Work out `chances` for all of these at once, which takes little longer than for one."""
+        if new := [one for one in dict.fromkeys(difficulties) if not _slot(self, one)]:
+            for difficulty, chances in zip(new, self._fixed_chances(new), strict=True):
+                _slot(self, difficulty).append(chances)
+
+    def _fixed_chances(self, difficulty: Any) -> Array:
+        chances = self.check.chances(self.value, difficulty, self.tries)
+        chances.flags.writeable = False
+        return chances
 
 
 @lru_cache(maxsize=1 << 14)
-def _chances(made: Attempt, difficulty: Fraction | float) -> Array:
-    chances = made.check.chances(made.value, difficulty, made.tries)
-    chances.flags.writeable = False
-    return chances
+def _slot(made: Attempt, difficulty: Fraction | float) -> list[Array]:
+    """For the chances, and empty until they are known."""
+    return []
 
 
 def aids(crew: Sequence[Character], stat: str, tags: Collection[str] = ()) -> list[Aid]:

@@ -1,6 +1,7 @@
 """Who makes an event's check, with which abilities and at what odds, in each situation."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -30,6 +31,7 @@ from teladi_sim.game.attempt import (
 )
 from teladi_sim.game.check import Check, Fall
 from teladi_sim.game.rolls import Falls, Handful, every_fall, handfuls, pools
+from teladi_sim.inputs.errors import InputError
 from teladi_sim.results.units import number
 
 SEAT = Column("during", "seat")
@@ -122,6 +124,7 @@ class Attempts:
     """Whether this repair has been made before."""
     effects: Effects
     exact: bool = True
+    _prepared: set[Situation] = field(default_factory=set)
     _tries: dict[Any, Try | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -160,6 +163,15 @@ class Attempts:
             for ability in dict.fromkeys(member.abilities)
             if ability.reroll == reroll and (aid := Aid(owner, ability)) in found
         ]
+
+    def prepare(self, situations: Sequence[Situation]) -> None:
+        """Where only the difficulty differs, work out the odds of all the new situations at once."""
+        new = [one for one in situations if one not in self._prepared]
+        self._prepared.update(new)
+        if len(new) > 1 and self.check.fixed_handful and not self.situations.bear_on_aids:
+            with suppress(InputError):  # one at a time, they may be within the limits
+                for made in set(self._every_attempt(new[0])):
+                    made.prepare(one.difficulty for one in new)
 
     def first(self, situation: Situation, seat: int | None, spent: Aid | None) -> Try | None:
         """The roll with this ability spent, or None if it helps nobody who may roll.

@@ -4,9 +4,10 @@ A step touches only some of the columns. Each set of values for those is a *case
 outcome does in a case is one number, to be added to the key of any state that is in it.
 """
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ class Entry(NamedTuple):
             if not len(rows):
                 return None
             keys, cases = keys.take(rows), cases.take(rows)
-        after = self.changes.take(cases, axis=1)
+        after = self.changes.take(cases, axis=1, mode="wrap")
         after += keys * self.finer if self.finer > 1 else keys
         situation = None if self.situation is None else self.situation.take(cases)
         move = Move(self.action, rows, situation, self.option)
@@ -51,7 +52,7 @@ class Entry(NamedTuple):
         if self.way is None:
             yield self.ways[0], Keyed(self.box, after), slice(None)
             return
-        taken = self.way.take(cases, axis=1).ravel()
+        taken = self.way.take(cases, axis=1, mode="wrap").ravel()
         for number, way in enumerate(self.ways, 1):
             if len(slots := (taken == number).nonzero()[0]):
                 yield way, Keyed(self.box, after.take(slots, mode="wrap")), slots
@@ -77,10 +78,8 @@ class Page:
 
     def moves(self, keys: Array) -> Iterator[Made] | None:
         """None if any of these states is in a case that has not been tried."""
-        terms = [
-            (keys // stride if stride > 1 else keys) * weight for stride, weight in self._terms
-        ]
-        cases = sum(terms[1:], terms[0]).astype(np.intp)
+        cases = reduce(operator.iadd, (keys // stride * weight for stride, weight in self._terms))
+        cases = cases.astype(np.intp)
         if np.count_nonzero(self.is_tried.take(cases)) < len(cases):
             return None
         keys = keys // self.finer if self.finer > 1 else keys
