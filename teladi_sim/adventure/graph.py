@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teladi_sim.adventure.boxes import Table, in_columns
+from teladi_sim.adventure.boxes import Table
 from teladi_sim.adventure.index import compact, expanded
 from teladi_sim.adventure.parts import Move
 from teladi_sim.adventure.plan import Plan
@@ -71,7 +71,8 @@ class Layer:
         return self.kept if isinstance(self.kept, States) else compact(self.kept.states())
 
     def states(self, rows: Array | None = None) -> States:
-        return expanded(in_columns(self.kept.take(rows)))
+        some = self.kept.take(rows)
+        return expanded(some) if isinstance(some, States) else some.states()
 
     @cached_property
     def open(self) -> Array:

@@ -1,7 +1,9 @@
 """What is kept of some runs once they have ended. Ledgers add up, in bounded memory."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -104,26 +106,28 @@ class Bookkeeper:
         self._finished.append(states)
 
     def ledger(self, *, rounded: bool = False) -> Ledger:
-        plan, states = self._plan, joined(self._finished)
-        measures: dict[str, Any] = {
-            "profit": states[CREDITS].astype(np.int64) - plan.credits,
-            **{f"earnings: {name}": states.earnings(name) for name in plan.crew},
-            "goal": states[_WON] if plan.plays_to_win else plan.goal_of(states, states[_WON]),
-        }
-        for name, resource in plan.resources.items():
-            own = {column.owner: states[column] for column in plan.names.columns(name)}
-            measures[f"resource: {name}"] = np.sum(list(own.values()), axis=0, dtype=np.int64)
-            if resource.each:
-                measures |= {f"resource: {name} ({owner})": own[owner] for owner in own}
+        states = joined(self._finished)
         return Ledger(
             self._endings,
             self._visits,
             self._rolls,
             states.most_rolls,
             tallied(states[CREDITS], states.weights, rounded=rounded),
-            {name: _sums(values, states.weights) for name, values in measures.items()},
+            {name: _sums(values, states.weights) for name, values in self._measures(states)},
             rounded,
         )
+
+    def _measures(self, states: States) -> Iterator[tuple[str, Array]]:
+        """One at a time, so that each uses the memory of the last."""
+        plan, won = self._plan, states[_WON]
+        yield "profit", states[CREDITS].astype(np.int64) - plan.credits
+        yield from ((f"earnings: {name}", states.earnings(name)) for name in plan.crew)
+        yield "goal", won if plan.plays_to_win else plan.goal_of(states, won)
+        for name, resource in plan.resources.items():
+            own = {column.owner: states[column] for column in plan.names.columns(name)}
+            yield f"resource: {name}", reduce(partial(np.add, dtype=np.int64), own.values())
+            if resource.each:
+                yield from ((f"resource: {name} ({owner})", own[owner]) for owner in own)
 
 
 def _sums(values: Array, weights: Array | None) -> Array:

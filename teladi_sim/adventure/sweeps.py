@@ -43,7 +43,7 @@ class Flow(NamedTuple):
     @property
     def targets(self) -> Array:
         """By outcome and source."""
-        return self.edges.targets.take(self.among, axis=1)
+        return self.edges.targets.take(self.among, axis=1, mode="wrap")
 
     @property
     def shares(self) -> Array:

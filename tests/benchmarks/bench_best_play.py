@@ -2,6 +2,7 @@
 
 Each side runs in a fresh process, once its libraries are loaded and a tiny model has been solved.
 Memory is how far its peak rises above its size then. Storm stops at its default precision, 1e-6.
+A short solve is at the mercy of the machine, so the sides take turns, and each gives its median.
 """
 
 import gc
@@ -13,19 +14,29 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.benchmarks.harness import Timing
 from tests.storm.shapes import by_storm, climb, delve, gauntlet
 
 CASES = [
-    (gauntlet, (9, 8, 10, 5, 13)),
+    (gauntlet, (9, 8, 9, 5, 13)),
     (gauntlet, (10, 10, 12, 5, 15)),
     (gauntlet, (14, 12, 15, 6, 23)),
     (gauntlet, (25, 19, 27, 7, 44)),
-    (delve, (11, 11, 7, 7)),
+    (delve, (10, 10, 7, 7)),
+    (delve, (12, 12, 8, 8)),
     (delve, (26, 25, 16, 17)),
     (climb, (40, 20, 14, 4)),
 ]
+_MOST_TURNS, _ENOUGH_SECONDS = 9, 4
+
+
+class _Turn(NamedTuple):
+    chance: float
+    states: int | None
+    seconds: float
+    memory: float
 
 
 def _ours(shape):
@@ -60,7 +71,7 @@ def _measured(solve, shape):
     _forget_peak()
     before, started = _peak(), time.process_time()
     chance, states = solve(shape)
-    return chance, states, time.process_time() - started, _peak() - before
+    return _Turn(chance, states, time.process_time() - started, _peak() - before)
 
 
 def afresh(solve, shape):
@@ -68,9 +79,17 @@ def afresh(solve, shape):
         return process.submit(_measured, solve, shape).result()
 
 
+def _median(turns):
+    return sorted(turns, key=lambda one: one.seconds)[len(turns) // 2]
+
+
 def against_storm(shape, sizes):
-    chance, _, seconds, memory = afresh(_ours, shape(*sizes))
-    expected, states, their_seconds, their_memory = afresh(_storms, shape(*sizes))
+    ours, theirs = [], []
+    while len(theirs) < _MOST_TURNS and sum(one.seconds for one in theirs) < _ENOUGH_SECONDS:
+        ours.append(afresh(_ours, shape(*sizes)))
+        theirs.append(afresh(_storms, shape(*sizes)))
+    chance, _, seconds, memory = _median(ours)
+    expected, states, their_seconds, their_memory = _median(theirs)
     assert math.isclose(chance, expected, abs_tol=1e-5), (chance, expected)
     note = f"{memory:,.0f} MB against {their_memory:,.0f} MB"
     return Timing(f"{shape.__name__}, {states:,} states", seconds, {"Storm": their_seconds}, note)

@@ -165,7 +165,7 @@ class Attempts:
         ]
 
     def prepare(self, situations: Sequence[Situation]) -> None:
-        """Where only the difficulty differs, work out the odds of all the new situations at once."""
+        """Where only the difficulty differs, work out the new situations' odds together."""
         new = [one for one in situations if one not in self._prepared]
         self._prepared.update(new)
         if len(new) > 1 and self.check.fixed_handful and not self.situations.bear_on_aids:
