@@ -142,7 +142,7 @@ class Explorer:
             if step.in_loop and not self.counted:
                 self._loop.remember(layer)
             if moves := self._loop.look_up(step, some):
-                layer.edges += (self._follow_made(layer, turn, made, played) for made in moves)
+                layer.edges = [self._follow_made(layer, turn, made, played) for made in moves]
             else:
                 self._work_out(layer, turn, in_columns(some), played)
 

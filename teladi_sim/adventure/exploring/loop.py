@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
@@ -36,6 +36,7 @@ class Loop:
         self._step, self._growth = step, growth
         self._first_layer, self._first_state = len(growth.graph.layers), growth.graph.size
         self._known: dict[Step, Index] = defaultdict(Index)
+        self._unlisted: dict[Step, list[Layer]] = defaultdict(list)
         self._pages: dict[Step, Page] = {}
         self._next_try = 0
         self.end, self.rounds = step.loop_end, 0
@@ -51,15 +52,19 @@ class Loop:
         return Keyed(page.box, keys_in(page.box, in_columns(table)))
 
     def remember(self, layer: Layer) -> None:
-        table = _for_an_index(self.as_kept(layer.step, layer.kept))
-        self._known[layer.step].add(table, range(layer.span.start, layer.span.stop))
+        self._unlisted[layer.step].append(layer)
 
     def find(self, step: Step, table: Table) -> Array | None:
-        met = self._known[step].find(_for_an_index(table))
+        """As an index does, among the states that this step has had."""
+        known = self._known[step]
+        for layer in self._unlisted.pop(step, ()):
+            numbers = range(layer.span.start, layer.span.stop)
+            known.add(_for_an_index(self.as_kept(step, layer.kept)), numbers)
+        met = known.find(_for_an_index(table))
         self.repeats |= met is not None
         return met
 
-    def look_up(self, step: Step, table: Table) -> Iterator[Made] | None:
+    def look_up(self, step: Step, table: Table) -> list[Made] | None:
         """The step's moves, if there is an atlas. Once play leaves one, it is given up."""
         if (page := self._pages.get(step)) and isinstance(table, Keyed):
             if moves := page.moves(table.keys):
@@ -95,6 +100,7 @@ class Loop:
         """A state that comes back does so between events, so only those need be known again."""
         self._pages = pages
         self._known.clear()
+        self._unlisted.clear()
         for layer in self._between_events:
             self.remember(layer)
 

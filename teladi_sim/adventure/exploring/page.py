@@ -5,16 +5,18 @@ outcome does in a case is one number, to be added to the key of any state that i
 """
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from teladi_sim.adventure.boxes import Box, Keyed
 from teladi_sim.adventure.parts import Action, Move, rows_where
 from teladi_sim.dice.rolls import Array
+
+_ALL = slice(None)
 
 
 class Entry(NamedTuple):
@@ -46,23 +48,22 @@ class Entry(NamedTuple):
         after += keys * self.finer if self.finer > 1 else keys
         situation = None if self.situation is None else self.situation.take(cases)
         move = Move(self.action, rows, situation, self.option)
-        return Made(self, move, list(self._parted(cases, after.ravel())))
-
-    def _parted(self, cases: Array, after: Array) -> Iterator[tuple[int, Keyed, Array | slice]]:
         if self.way is None:
-            yield self.ways[0], Keyed(self.box, after), slice(None)
-            return
+            return self, move, [(self.ways[0], Keyed(self.box, after.ravel()), _ALL)]
         taken = self.way.take(cases, axis=1, mode="wrap").ravel()
-        for number, way in enumerate(self.ways, 1):
-            if len(slots := (taken == number).nonzero()[0]):
-                yield way, Keyed(self.box, after.take(slots, mode="wrap")), slots
+        return (
+            self,
+            move,
+            [
+                (way, Keyed(self.box, after.take(slots, mode="wrap")), slots)
+                for number, way in enumerate(self.ways, 1)
+                if len(slots := (taken == number).nonzero()[0])
+            ],
+        )
 
 
-class Made(NamedTuple):
-    entry: Entry
-    move: Move
-    ways: list[tuple[int, Keyed, Array | slice]]
-    """Each that is taken, with its states, and their places among the pairs of outcome and row."""
+Made: TypeAlias = tuple[Entry, Move, list[tuple[int, Keyed, Array | slice]]]
+"""With each way that is taken: its states, and their places among the pairs of outcome and row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +77,17 @@ class Page:
     is_tried: Array
     entries: Sequence[Entry]
 
-    def moves(self, keys: Array) -> Iterator[Made] | None:
+    def moves(self, keys: Array) -> list[Made] | None:
         """None if any of these states is in a case that has not been tried."""
         cases = reduce(operator.iadd, (keys // stride * weight for stride, weight in self._terms))
         cases = cases.astype(np.intp)
         if np.count_nonzero(self.is_tried.take(cases)) < len(cases):
             return None
         keys = keys // self.finer if self.finer > 1 else keys
-        return filter(None, (entry.made(keys, cases) for entry in self.entries))
+        return [made for entry in self.entries if (made := entry.made(keys, cases))]
 
     @cached_property
-    def _terms(self) -> list[tuple[int, int]]:
+    def _terms(self) -> list[tuple[np.int32, np.int32]]:
         """A key's case is the sum of `key // stride * weight`, as a digit is what one division
         leaves over from the next."""
         terms, stride, own_stride, carried = [], 1, 1, 0
@@ -97,4 +98,4 @@ class Page:
                     terms.append((stride, weight - carried))
                 stride, carried = stride * each.size, weight * each.size
                 own_stride = carried or own_stride
-        return terms or [(1, 0)]
+        return [(np.int32(stride), np.int32(weight)) for stride, weight in terms or [(1, 0)]]
