@@ -1,8 +1,9 @@
 """A box of states, with a range for each column, in which every state is one number: its key."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from teladi_sim.adventure.money import NARROW, highest_of, kind_for, lowest_of
 from teladi_sim.adventure.states import Column, States
 from teladi_sim.dice.rolls import Array
 
-_WIDE = 256  # a column that spans more is searched for a common factor
+_NARROW_SPAN = 256
 _SAMPLE = 16
 
 
@@ -23,9 +24,10 @@ class Range(NamedTuple):
     step: int
 
     @staticmethod
-    def of(values: Array) -> "Range":
+    def of(values: Array, narrow: int = _NARROW_SPAN) -> "Range":
+        """No common factor is sought in values that are `narrow`, or less, apart."""
         low, high = lowest_of(values), highest_of(values)
-        if high - low <= _WIDE:
+        if high - low <= narrow:
             return Range(low, high, int(high > low))
         # Credits often move by thousands. Guess the factor from a sample, and check the guess.
         above = np.subtract(values, low, dtype=np.int32 if max(high, -low) < NARROW else np.int64)
@@ -56,6 +58,11 @@ ZERO = Range(0, 0, 0)
 
 def box_of(states: States) -> Box:
     return {column: Range.of(values) for column, values in states.columns.items()}
+
+
+def range_in(column: Column, values: Array) -> Range:
+    """For a box that is to grow, in which the unit that money moves by matters however few."""
+    return Range.of(values, 0) if column.kind == "account" else Range.of(values)
 
 
 def joint(first: Box, second: Box, join: Callable[[Range, Range], Range] = Range.union) -> Box:
@@ -136,3 +143,8 @@ Table: TypeAlias = States | Keyed
 
 def in_columns(table: Table) -> States:
     return table if isinstance(table, States) else table.states()
+
+
+def box_around(tables: Iterable[Table]) -> Box:
+    boxes = ({c: range_in(c, v) for c, v in in_columns(one).columns.items()} for one in tables)
+    return reduce(joint, boxes)

@@ -24,8 +24,8 @@ AGAIN = effect(legs=-1, next="e1") | {"when": "legs > 0"}
 @pytest.fixture(autouse=True)
 def eager(monkeypatch):
     """Every loop gets an atlas that can have one, however little it pays."""
-    monkeypatch.setattr(loop, "_YET_TO_COME", 10**6)
-    monkeypatch.setattr(loop, "_FEWEST_KEYS", 0)
+    monkeypatch.setattr(loop, "_A_LAYER", 10**9)
+    monkeypatch.setattr(loop, "_FEWEST_LAYERS", 0)
 
 
 def moves_of(graph):

@@ -3,6 +3,7 @@
 Each side runs in a fresh process, once its libraries are loaded and a tiny model has been solved.
 Memory is how far its peak rises above its size then. Storm stops at its default precision, 1e-6.
 A short solve is at the mercy of the machine, so the sides take turns, and each gives its median.
+"Again" is the next solve in that process, from the text once more, as after an edit in a notebook.
 """
 
 import gc
@@ -14,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 from tests.benchmarks.harness import Timing
@@ -34,16 +36,17 @@ _MOST_TURNS, _ENOUGH_SECONDS = 9, 4
 
 class _Turn(NamedTuple):
     chance: float
-    states: int | None
+    states: int
     seconds: float
     memory: float
+    again: float
 
 
 def _ours(shape):
     import teladi_sim
     from teladi_sim.adventure.load import from_table
 
-    return teladi_sim.play(from_table(shape.table), trials=0, progress=False)["exact"][0], None
+    return teladi_sim.play(from_table(shape.table), trials=0, progress=False)["exact"][0], 0
 
 
 def _storms(shape):
@@ -71,7 +74,9 @@ def _measured(solve, shape):
     _forget_peak()
     before, started = _peak(), time.process_time()
     chance, states = solve(shape)
-    return _Turn(chance, states, time.process_time() - started, _peak() - before)
+    seconds, memory, started = time.process_time() - started, _peak() - before, time.process_time()
+    solve(shape)
+    return _Turn(chance, states, seconds, memory, time.process_time() - started)
 
 
 def afresh(solve, shape):
@@ -79,8 +84,8 @@ def afresh(solve, shape):
         return process.submit(_measured, solve, shape).result()
 
 
-def _median(turns):
-    return sorted(turns, key=lambda one: one.seconds)[len(turns) // 2]
+def _medians(turns):
+    return _Turn(*map(median_low, zip(*turns, strict=True)))
 
 
 def against_storm(shape, sizes):
@@ -88,11 +93,12 @@ def against_storm(shape, sizes):
     while len(theirs) < _MOST_TURNS and sum(one.seconds for one in theirs) < _ENOUGH_SECONDS:
         ours.append(afresh(_ours, shape(*sizes)))
         theirs.append(afresh(_storms, shape(*sizes)))
-    chance, _, seconds, memory = _median(ours)
-    expected, states, their_seconds, their_memory = _median(theirs)
-    assert math.isclose(chance, expected, abs_tol=1e-5), (chance, expected)
-    note = f"{memory:,.0f} MB against {their_memory:,.0f} MB"
-    return Timing(f"{shape.__name__}, {states:,} states", seconds, {"Storm": their_seconds}, note)
+    ours, theirs = _medians(ours), _medians(theirs)
+    assert math.isclose(ours.chance, theirs.chance, abs_tol=1e-5), (ours, theirs)
+    note = f"{theirs.again / ours.again:.1f}x again, "
+    note += f"{ours.memory:,.0f} MB against {theirs.memory:,.0f} MB"
+    case = f"{shape.__name__}, {theirs.states:,} states"
+    return Timing(case, ours.seconds, {"Storm": theirs.seconds}, note)
 
 
 def run():

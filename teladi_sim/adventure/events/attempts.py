@@ -149,6 +149,12 @@ class Attempts:
         self.situations = Situations(self.setting, self.difficulty, self.aids, every, marks)
 
     @property
+    def dice_vary(self) -> bool:
+        """Whether another situation may mean other dice to count."""
+        replaced = any(aid.ability.dice for _, aid in self.aids)
+        return replaced or bool(self.readers) or not self.check.fixed_handful
+
+    @property
     def changes(self) -> list[Column] | None:
         """What its outcomes touch, as for a part."""
         touches = self.effects.touches
@@ -168,7 +174,7 @@ class Attempts:
         """Where only the difficulty differs, work out the new situations' odds together."""
         new = [one for one in situations if one not in self._prepared]
         self._prepared.update(new)
-        if len(new) > 1 and self.check.fixed_handful and not self.situations.bear_on_aids:
+        if len(new) > 1 and not (self.dice_vary or self.situations.bear_on_aids):
             with suppress(InputError):  # one at a time, they may be within the limits
                 for made in set(self._every_attempt(new[0])):
                     made.prepare(one.difficulty for one in new)

@@ -204,8 +204,7 @@ class _TurnPart(Part):
     def touches(self) -> list[Column] | None:  # type: ignore[override]
         attempts = self.turn.attempts
         read, changed = attempts.situations.columns, attempts.changes
-        dice_vary = attempts.readers or attempts.check.fixed_handful is None
-        if changed is None or (dice_vary and set(read) - {SEAT, attempts.repair}):
+        if changed is None or (attempts.dice_vary and set(read) - {SEAT, attempts.repair}):
             return None  # where play never goes, there may be too many dice to count
         paid = (column for one in self.limited for column in one.paid_from)
         return [*read, *changed, *paid, *self.memories]

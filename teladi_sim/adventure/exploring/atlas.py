@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teladi_sim.adventure.boxes import ZERO, Box, Keyed, Range, keys_in, size_of
+from teladi_sim.adventure.boxes import ZERO, Box, Keyed, Range, keys_in, range_in, size_of
 from teladi_sim.adventure.exploring.growth import Growth, fanned, within
 from teladi_sim.adventure.exploring.page import Entry, Page
 from teladi_sim.adventure.index import distinct
@@ -30,14 +30,16 @@ def touched_by(steps: Sequence[Step]) -> dict[Step, set[Column]] | None:
     """
     touched = {}
     for _, event in groupby(steps, lambda step: step.first):
-        parts = {step: step.part.touches for step in event}
-        if None in parts.values():
+        parts = list(event)
+        first = parts[0]
+        own = [touches for step in parts if (touches := step.part.touches) is not None]
+        if len(own) < len(parts):
             return None
-        first, whole = next(iter(parts)), set().union(*parts.values())  # type: ignore[arg-type]
+        whole = {column for some in own for column in some}
         losing = {column for test in first.playing.lose_when for column in test.columns}
         later = (losing if losing & whole else set()) | whole & {CREDITS}
-        for step, own in reversed(parts.items()):
-            touched[step] = later = later | {c for c in own or () if c.kind not in _IN_AN_EVENT}
+        for step, some in zip(reversed(parts), reversed(own), strict=True):
+            touched[step] = later = later | {c for c in some if c.kind not in _IN_AN_EVENT}
         touched[first] = later | set(first.when.columns if first.when else ())
     return {step: touched[step] for step in steps}
 
@@ -52,7 +54,7 @@ class _Tried(NamedTuple):
 
 
 class Atlas:
-    """`box` has the states between events that it is to cover.
+    """It `covers` a box of states between events. Its keys have `room` for a larger one.
 
     Past `most_edges` it raises `TooManyStatesError`. Its `InputError` may be of a state that play
     never reaches.
@@ -61,13 +63,14 @@ class Atlas:
     def __init__(
         self,
         touched: Mapping[Step, Collection[Column]],
-        box: Box,
+        covers: Box,
+        room: Box,
         growth: Growth,
         most_edges: float,
     ) -> None:
-        self._touched, self._growth, self._most_edges, self.edges = touched, growth, most_edges, 0.0
-        self._covered, self._box = box, dict(box)
-        """It grows to hold the states that those lead to."""
+        self._touched, self._growth, self._edges_left = touched, growth, most_edges
+        self._covered, self._box = covers, dict(room)
+        """The room, which grows to hold every state that a move leads to."""
         self._midway: dict[int, list[States]] = defaultdict(list)
         cases, tried = {}, {}
         for step in touched:
@@ -79,8 +82,8 @@ class Atlas:
         self.pages = {step: self._page(step, some, tried.pop(step)) for step, some in cases.items()}
 
     def _pay(self, edges: float) -> None:
-        self.edges += edges
-        if self.edges > self._most_edges:
+        self._edges_left -= edges
+        if self._edges_left < 0:
             raise TooManyStatesError
 
     def _as_played(self, step: Step) -> Step:
@@ -114,14 +117,15 @@ class Atlas:
             ways = step.follow(after, move, outcome)
             for column, values in after.columns.items():
                 if values is not before.get(column) and column.kind not in _IN_AN_EVENT:
-                    assert column in touched, column
-                    self._box[column] = self._box[column].union(Range.of(values))
+                    assert column in touched, f"{step.place} changes {column}, and does not say so"
+                    self._box[column] = self._box[column].union(range_in(column, values))
             if move.action.then is not None:
                 self._midway[step.first + move.action.then].append(after)
             yield _Tried(move, outcomes, odds, after, slots, ways)
 
     def _box_with(self, cases: States) -> Box:
-        kept = {c: Range.of(values) for c, values in cases.columns.items() if c not in self._box}
+        """With lower digits for what these keep during their event."""
+        kept = {c: Range.of(values, 0) for c, values in cases.columns.items() if c not in self._box}
         if size_of([*self._box.values(), *kept.values()]) >= NARROW:
             raise TooManyStatesError
         return {**self._box, **kept} if kept else self._box

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain
 from operator import attrgetter
 
-from teladi_sim.adventure.boxes import Keyed, Table, in_columns, keys_in, size_of
+from teladi_sim.adventure.boxes import Keyed, Table, box_around, in_columns, joint, keys_in, size_of
 from teladi_sim.adventure.exploring.atlas import Atlas, touched_by
 from teladi_sim.adventure.exploring.forecast import forecast
 from teladi_sim.adventure.exploring.growth import Growth
@@ -19,14 +19,11 @@ from teladi_sim.adventure.steps import Step
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.errors import InputError
 
-# What things cost, in edges of an atlas.
-_A_STEP = 13_000  # to work out, for however few states
-_A_STATE = 4
-_A_CASE = 3
+# In edges of an atlas, each about 15 ns: what one costs to make, and what it then saves.
+_A_PAGE, _A_CASE = 13_000, 3
+_A_LAYER, _A_STATE = 6_000, 4
 _MOST_EDGES = 8_000_000  # about 200 MB, for a moment
-
-_YET_TO_COME = 3  # a loop that has begun is expected to take this many times the work so far
-_FEWEST_KEYS = 200  # with fewer, it is soon over
+_FEWEST_LAYERS = 3  # most retries are over sooner
 
 
 class Loop:
@@ -38,7 +35,7 @@ class Loop:
         self._known: dict[Step, Index] = defaultdict(Index)
         self._unlisted: dict[Step, list[Layer]] = defaultdict(list)
         self._pages: dict[Step, Page] = {}
-        self._next_try = 0
+        self._next_try = _FEWEST_LAYERS * _A_LAYER
         self.end, self.rounds = step.loop_end, 0
         self.repeats = False
         """Whether a state may have come back."""
@@ -75,26 +72,30 @@ class Loop:
     def begin_round(self, rounds: int, waiting: Iterable[Table]) -> None:
         self.rounds, graph = rounds, self._growth.graph
         layers, states = len(graph.layers) - self._first_layer, graph.size - self._first_state
-        work = _YET_TO_COME * (_A_STEP * layers + _A_STATE * states)
+        work = _A_LAYER * layers + _A_STATE * states
         if rounds >= self._step.playing.max_events:  # from here on, states count their events
             if self._pages:
                 self._go_by({})
         elif not self._pages and work >= self._next_try:
             self._next_try = 2 * work
             with suppress(TooManyStatesError, InputError):  # if play comes there, it will say so
-                self._make_atlas(waiting, min(work, _MOST_EDGES))
+                self._make_atlas(waiting, work)
 
-    def _make_atlas(self, waiting: Iterable[Table], budget: int) -> None:
+    def _make_atlas(self, waiting: Iterable[Table], work: int) -> None:
+        """If it should save more than it costs. `work` is what it would have saved so far."""
         every = self._growth.graph.plan.steps
         steps = every[bisect_left(every, self.end, key=attrgetter("loop_end")) : self.end + 1]
         if (touched := touched_by(steps)) is None:
             return
         met = [layer.kept for layer in self._between_events]
-        box = forecast(self._step, met, waiting, chain(*touched.values()))
+        lately = met[-sum(step.opens for step in steps) :]
+        first, last, now = map(box_around, (met[:1], lately, waiting))
+        box, further = forecast(self._step, first, last, now, chain(*touched.values()))
+        saving = min(work * (further + 1 / self.rounds), _MOST_EDGES)
         cases = sum(size_of([box[c] for c in touched[step]]) for step in steps if step.opens)
-        price = _A_STEP * len(steps) + _A_CASE * cases
-        if price <= budget and size_of(box.values()) >= _FEWEST_KEYS:
-            self._go_by(Atlas(touched, box, self._growth, budget).pages)
+        if _A_PAGE * len(steps) + _A_CASE * cases <= saving:
+            room = joint(box, box_around(met))
+            self._go_by(Atlas(touched, box, room, self._growth, saving).pages)
 
     def _go_by(self, pages: dict[Step, Page]) -> None:
         """A state that comes back does so between events, so only those need be known again."""
