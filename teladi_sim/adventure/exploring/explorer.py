@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -75,7 +74,7 @@ class Explorer:
 
     def _arrive(self, step: Step, turn: Turn, arrivals: list[Arrival]) -> None:
         loop, first = self._loop, self.graph.size
-        states, places = self._distinct(arrivals, partial(loop.as_kept, step))
+        states, places = self._distinct(step, arrivals)
         # A state that comes back does so by a move back. Until one may have, others need no look.
         is_back = any(one.source.step.position >= step.position for one in arrivals)
         met = loop.find(step, states) if is_back or loop.repeats else None
@@ -91,21 +90,25 @@ class Explorer:
             states = states.take(fresh)
         self._add_layers(step, turn, states, max(arrival.played for arrival in arrivals))
 
-    def _distinct(
-        self, arrivals: list[Arrival], form: Callable[[Table], Table] = lambda table: table
-    ) -> tuple[Table, Array]:
+    def _distinct(self, step: Step | None, arrivals: list[Arrival]) -> tuple[Table, Array]:
+        """Of those that come to a step, or else to an ending."""
         self.growth.cells_waiting -= sum([one.states.cells for one in arrivals])
-        tables = [form(one.states) for one in arrivals]
-        if len(tables) == 1 and len(tables[0]) <= len(arrivals[0].source) and not self.widest:
-            # Nothing has branched or met. Few rows if any are equal, and two of a state do no harm.
-            return tables[0], np.arange(len(tables[0]), dtype=np.int32)
+        tables = [self._loop.as_kept(step, one.states) if step else one.states for one in arrivals]
+        if len(tables) == 1 and not self.widest:
+            # Where nothing has branched, or an event's first part has noted how it did, few rows
+            # if any are equal. Two of a state do no harm.
+            (table,), source = tables, arrivals[0].source
+            if len(table) <= len(source) or (
+                step and step.first == source.step.position < step.position
+            ):
+                return table, np.arange(len(table), dtype=np.int32)
         return distinct_among(tables)
 
     def _round(self, step: Step, arrivals: list[Arrival], widest: int) -> list[Arrival]:
         """If the states are too many, give them a layer that only rounds them."""
         if sum(len(arrival.states) for arrival in arrivals) <= widest:
             return arrivals
-        states, places = self._distinct(arrivals)
+        states, places = self._distinct(step, arrivals)
         played = max(arrival.played for arrival in arrivals)
         if len(states) <= widest:
             self.growth.cells_waiting += sum(one.states.cells for one in arrivals)
@@ -130,7 +133,7 @@ class Explorer:
 
     def _number_endings(self) -> None:
         for (step, ending, _), arrivals in self._ended.items():
-            states, places = self._distinct(arrivals)
+            states, places = self._distinct(None, arrivals)
             self._number(arrivals, places + self.graph.size)
             self.growth.layer(step, states, ending)
         self._ended.clear()
