@@ -1,6 +1,6 @@
 """Who makes a check, and with what: a crew's abilities, brought to bear on one roll."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence, Set
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -40,9 +40,9 @@ class Attempt(NamedTuple):
             return slot[0]
         return self.check.chances(self.value, difficulty, self.tries)
 
-    def prepare(self, difficulties: Iterable[Fraction]) -> None:
+    def prepare(self, difficulties: Set[Fraction]) -> None:
         """Work out `chances` for all of these at once, which takes little longer than for one."""
-        if new := [one for one in dict.fromkeys(difficulties) if not _slot(self, one)]:
+        if new := [one for one in difficulties if not _slot(self, one)]:
             for difficulty, chances in zip(new, self._fixed_chances(new), strict=True):
                 _slot(self, difficulty).append(chances)
 

@@ -174,10 +174,11 @@ class Attempts:
         """Where only the difficulty differs, work out the new situations' odds together."""
         new = [one for one in situations if one not in self._prepared]
         self._prepared.update(new)
-        if len(new) > 1 and not (self.dice_vary or self.situations.bear_on_aids):
+        difficulties = {one.difficulty for one in new}
+        if len(difficulties) > 1 and not (self.dice_vary or self.situations.bear_on_aids):
             with suppress(InputError):  # one at a time, they may be within the limits
                 for made in set(self._every_attempt(new[0])):
-                    made.prepare(one.difficulty for one in new)
+                    made.prepare(difficulties)
 
     def first(self, situation: Situation, seat: int | None, spent: Aid | None) -> Try | None:
         """The roll with this ability spent, or None if it helps nobody who may roll.

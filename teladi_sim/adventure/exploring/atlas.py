@@ -10,7 +10,7 @@ import numpy as np
 
 from teladi_sim.adventure.boxes import ZERO, Box, Keyed, Range, keys_in, range_in, size_of
 from teladi_sim.adventure.exploring.growth import Growth, fanned, within
-from teladi_sim.adventure.exploring.page import Entry, Page
+from teladi_sim.adventure.exploring.page import Entry, Page, places_of
 from teladi_sim.adventure.index import distinct
 from teladi_sim.adventure.money import NARROW
 from teladi_sim.adventure.parts import Move, rows_where
@@ -18,7 +18,7 @@ from teladi_sim.adventure.states import CREDITS, Column, States, TooManyStatesEr
 from teladi_sim.adventure.steps import Step
 from teladi_sim.dice.rolls import Array
 
-_SLOTS_AN_EDGE = 8  # of a page, which cost as much as one edge does to work out
+_KEYS_AN_EDGE = 4  # of a page's index, which take as much memory as an edge does to work out
 _IN_AN_EVENT = ("during", "flag")
 
 
@@ -130,44 +130,29 @@ class Atlas:
             raise TooManyStatesError
         return {**self._box, **kept} if kept else self._box
 
-    def _page(self, step: Step, states: States, tried: Sequence[_Tried]) -> Page:
+    def _page(self, step: Step, cases: States, tried: Sequence[_Tried]) -> Page:
         box, touched = self._boxes[step.position], self._touched[step]
         own = {c: each for c, each in box.items() if c in touched or c not in self._box}
-        size, cases = size_of(own.values()), keys_in(own, states).astype(np.intp)
-        self._pay(size * sum(len(one.outcomes) for one in tried) / _SLOTS_AN_EDGE)
+        self._pay(size_of(own.values()) / _KEYS_AN_EDGE)
         # The columns that it does not touch are absent. What that does to their keys cancels out.
-        keys = keys_in(self._box, states)
-        entries = [self._entry(step, one, keys, cases, size) for one in tried]
-        return Page(box, self._finer(box), own, _by_case(cases, size), entries)
+        keys = keys_in(self._box, cases)
+        entries = [self._entry(step, one, keys) for one in tried]
+        return Page(box, self._finer(box), own, keys_in(own, cases), entries)
 
-    def _entry(self, step: Step, tried: _Tried, keys: Array, cases: Array, size: int) -> Entry:
+    def _entry(self, step: Step, tried: _Tried, keys: Array) -> Entry:
         move, outcomes, odds, after, slots, ways = tried
         box = self._box if move.action.then is None else self._boxes[step.first + move.action.then]
-        keys, cases, finer = keys[move.where], cases[move.where], self._finer(box)
+        places = None if move.rows is None else places_of(move.rows, len(keys))
+        keys, finer = keys[move.where], self._finer(box)
         changes, way = (np.zeros((len(outcomes), len(keys)), kind) for kind in (np.int32, np.uint8))
         changes.ravel()[within(slots, None)] = keys_in(box, after)
         changes -= keys * finer
         for number, (_, rows) in enumerate(ways, 1):
             way.ravel()[within(slots, rows)] = number
+        parting = None if len(ways) == 1 and slots is None else way
         return Entry(
-            move.action,
-            move.option,
-            outcomes,
-            odds,
-            [way for way, _ in ways],
-            box,
-            finer,
-            None if move.rows is None else _by_case(cases, size),
-            None if move.situation is None else _by_case(cases, size, move.situation),
-            _by_case(cases, size, changes),
-            None if len(ways) == 1 and slots is None else _by_case(cases, size, way),
+            move, outcomes, odds, places, box, finer, changes, [n for n, _ in ways], parting
         )
 
     def _finer(self, box: Box) -> int:
         return 1 if box is self._box else size_of(box.values()) // size_of(self._box.values())
-
-
-def _by_case(cases: Array, size: int, values: Array | np.bool_ = np.True_) -> Array:
-    table = np.zeros((*values.shape[:-1], size), values.dtype)
-    table.T[cases] = values.T
-    return table

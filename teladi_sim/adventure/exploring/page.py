@@ -7,95 +7,109 @@ outcome does in a case is one number, to be added to the key of any state that i
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from teladi_sim.adventure.boxes import Box, Keyed
-from teladi_sim.adventure.parts import Action, Move, rows_where
+from teladi_sim.adventure.boxes import Box, Keyed, size_of
+from teladi_sim.adventure.money import lowest_of
+from teladi_sim.adventure.parts import Move, rows_where
 from teladi_sim.dice.rolls import Array
 
-_ALL = slice(None)
+Ways: TypeAlias = list[tuple[int, Keyed, Array | slice]]
+"""Each way that is taken, with its states, and their places among the pairs of outcome and row."""
 
 
-class Entry(NamedTuple):
-    """One move. Its arrays are by case, and the last two by outcome before that."""
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One move, as it was made in the page's cases."""
 
-    action: Action
-    option: int
+    move: Move
     outcomes: Array
     odds: Array
-    ways: Sequence[int]
+    places: Array | None
+    """By case: its place among the move's rows, or -1. None if the move has them all."""
     box: Box
     """Of the states that it leads to."""
     finer: int
     """How many keys that has for each one between events."""
-    is_open: Array | None
-    situation: Array | None
     changes: Array
+    """By outcome and row."""
+    ways: Sequence[int]
     way: Array | None
-    """Its place among the `ways`, from 1. None if every outcome takes the only one."""
+    """Likewise: its place among the `ways`, from 1. None if every outcome takes the only one."""
 
     def made(self, keys: Array, cases: Array) -> "Made | None":
         """None if it is open in none of these states."""
-        rows = None if self.is_open is None else rows_where(self.is_open.take(cases))
-        if rows is not None:
-            if not len(rows):
-                return None
-            keys, cases = keys.take(rows), cases.take(rows)
+        rows = None
+        if self.places is not None:
+            cases = self.places.take(cases, mode="wrap")
+            if (rows := rows_where(cases >= 0)) is not None:
+                if not len(rows):
+                    return None
+                keys, cases = keys.take(rows, mode="wrap"), cases.take(rows, mode="wrap")
         after = self.changes.take(cases, axis=1, mode="wrap")
         after += keys * self.finer if self.finer > 1 else keys
-        situation = None if self.situation is None else self.situation.take(cases)
-        move = Move(self.action, rows, situation, self.option)
+        action, _, situation, option = self.move
+        move = Move(action, rows, None if situation is None else situation.take(cases), option)
+        return Made(self, move, self._parted(after.ravel(), cases))
+
+    def _parted(self, after: Array, cases: Array) -> Ways:
         if self.way is None:
-            return self, move, [(self.ways[0], Keyed(self.box, after.ravel()), _ALL)]
+            return [(self.ways[0], Keyed(self.box, after), slice(None))]
         taken = self.way.take(cases, axis=1, mode="wrap").ravel()
-        return (
-            self,
-            move,
-            [
-                (way, Keyed(self.box, after.take(slots, mode="wrap")), slots)
-                for number, way in enumerate(self.ways, 1)
-                if len(slots := (taken == number).nonzero()[0])
-            ],
-        )
+        return [
+            (way, Keyed(self.box, after.take(slots, mode="wrap")), slots)
+            for number, way in enumerate(self.ways, 1)
+            if len(slots := (taken == number).nonzero()[0])
+        ]
 
 
-Made: TypeAlias = tuple[Entry, Move, list[tuple[int, Keyed, Array | slice]]]
-"""With each way that is taken: its states, and their places among the pairs of outcome and row."""
+class Made(NamedTuple):
+    entry: Entry
+    move: Move
+    ways: Ways
 
 
-@dataclass(frozen=True, eq=False)
 class Page:
-    box: Box
-    """Of its states. What is kept during an event makes the lowest digits."""
-    finer: int
-    """As an entry's."""
-    own: Box
-    """The part of the box whose keys are its cases."""
-    is_tried: Array
-    entries: Sequence[Entry]
+    """`box` is of its states, in which what is kept during an event makes the lowest digits.
+
+    `own` is the part of that which it touches, and `tried` has each case's key in that part.
+    """
+
+    def __init__(
+        self, box: Box, finer: int, own: Box, tried: Array, entries: Sequence[Entry]
+    ) -> None:
+        self.box, self._finer, self._entries = box, finer, entries
+        self._terms = _terms(box, own)
+        self._cases = places_of(tried, size_of(own.values()))
 
     def moves(self, keys: Array) -> list[Made] | None:
         """None if any of these states is in a case that has not been tried."""
-        cases = reduce(operator.iadd, (keys // stride * weight for stride, weight in self._terms))
-        cases = cases.astype(np.intp)
-        if np.count_nonzero(self.is_tried.take(cases)) < len(cases):
+        own = reduce(operator.iadd, [keys // stride * weight for stride, weight in self._terms])
+        if lowest_of(cases := self._cases.take(own, mode="wrap")) < 0:
             return None
-        keys = keys // self.finer if self.finer > 1 else keys
-        return [made for entry in self.entries if (made := entry.made(keys, cases))]
+        keys = keys // self._finer if self._finer > 1 else keys
+        return [made for entry in self._entries if (made := entry.made(keys, cases))]
 
-    @cached_property
-    def _terms(self) -> list[tuple[np.int32, np.int32]]:
-        """A key's case is the sum of `key // stride * weight`, as a digit is what one division
-        leaves over from the next."""
-        terms, stride, own_stride, carried = [], 1, 1, 0
-        for column, each in reversed(list(self.box.items())):
-            if each.step:
-                weight = own_stride if column in self.own else 0
-                if weight != carried:
-                    terms.append((stride, weight - carried))
-                stride, carried = stride * each.size, weight * each.size
-                own_stride = carried or own_stride
-        return [(np.int32(stride), np.int32(weight)) for stride, weight in terms or [(1, 0)]]
+
+def places_of(numbers: Array, size: int) -> Array:
+    """For each number below `size`, its place among these, or -1."""
+    places = np.full(size, -1)
+    places[numbers] = np.arange(len(numbers))
+    return places
+
+
+def _terms(box: Box, own: Box) -> list[tuple[np.int32, np.int32]]:
+    """A key in `own` is the sum of `key // stride * weight` from a key in the whole box, as a digit
+    is what one division leaves over from the next."""
+    terms, stride, own_stride, carried = [], 1, 1, 0
+    for column, each in reversed(list(box.items())):
+        if each.step:
+            weight = own_stride if column in own else 0
+            if weight != carried:
+                terms.append((stride, weight - carried))
+            stride, carried = stride * each.size, weight * each.size
+            own_stride = carried or own_stride
+    return [(np.int32(stride), np.int32(weight)) for stride, weight in terms or [(1, 0)]]
