@@ -166,7 +166,7 @@ class Landing:
     ) -> Action:
         """One that has these results. Amounts with dice are left to the `Dice` at `dice_part`."""
         if self.effects.has_dice:
-            return Action(names, odds, partial(noted, first), then=dice_part, **details)
+            return Action(names, odds, partial(noted, first), then=dice_part, notes=True, **details)
         ways = [self.ways[outcome] for outcome in self.outcomes(np.arange(len(names)))]
         apply = partial(_after, first, self.apply) if first else self.apply
         return Action(names, odds, apply, ways, self.then, **details)
@@ -231,11 +231,11 @@ class Dice(Part):
         )
         if (key := (landing, outcome, picked)) not in self._actions:
             thrown = _Thrown(landing, [(*pair, every_fall(pair[1])) for pair in picked])
-            self.exact = self.exact and all(falls.is_exact for *_, falls in thrown.amounts)
+            exact = all(falls.is_exact for *_, falls in thrown.amounts)
             chances = thrown.chances()
             self._actions[key] = Action(
                 [""] * len(chances),
-                [Odds(chances, roll=thrown.roll if picked else None)],
+                [Odds(chances, roll=thrown.roll if picked else None, exact=exact)],
                 thrown.apply,
                 [landing.ways[outcome]],
                 landing.then,

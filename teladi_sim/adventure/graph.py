@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teladi_sim.adventure.boxes import Table
-from teladi_sim.adventure.index import compact, expanded
+from teladi_sim.adventure.boxes import Table, in_columns
+from teladi_sim.adventure.index import expanded
 from teladi_sim.adventure.parts import Move
 from teladi_sim.adventure.plan import Plan
 from teladi_sim.adventure.routes import Ending
@@ -57,6 +57,7 @@ class Layer:
     span: slice
     """Their numbers."""
     kept: Table
+    """Its states in few bytes, which are not fit for arithmetic."""
     ending: Ending | None = None
     edges: list[Edges] = field(default_factory=list)
     lowest: float = np.inf
@@ -65,14 +66,8 @@ class Layer:
     def __len__(self) -> int:
         return self.span.stop - self.span.start
 
-    @property
-    def table(self) -> States:
-        """Its states in few bytes, which are not fit for arithmetic."""
-        return self.kept if isinstance(self.kept, States) else compact(self.kept.states())
-
     def states(self, rows: Array | None = None) -> States:
-        some = self.kept.take(rows)
-        return expanded(some) if isinstance(some, States) else some.states()
+        return expanded(in_columns(self.kept.take(rows)))
 
     @cached_property
     def open(self) -> Array:

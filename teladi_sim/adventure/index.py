@@ -161,7 +161,7 @@ class Index:
         """As `find`, for an index that is complete and has been searched: it changes nothing."""
         inside = np.ones(len(states), bool)
         for column, (low, high, step) in self._room.items():
-            values = states[column]
+            values = states[column].astype(np.int64, copy=False)
             inside &= (values >= low) & (values <= high)
             if step > 1:
                 inside &= (values - low) // step * step == values - low

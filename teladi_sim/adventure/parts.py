@@ -39,6 +39,8 @@ class Odds:
     rollers: tuple[str, ...] = ()
     roll: Callable[[np.random.Generator], Rolled] | None = None
     """None if the game's dice play no part. For a cluster, it must be picklable."""
+    exact: bool = True
+    """False if the dice are too many to count, so that the chances are themselves simulated."""
 
 
 CERTAIN = Odds(np.ones(1))
@@ -62,6 +64,8 @@ class Action:
     """Each outcome's, if it is a check's, whether it stands or not."""
     is_second: bool = False
     """Whether it follows up a roll that is already counted as its rollers'."""
+    notes: bool = False
+    """Whether it keeps its outcome for a later part, so that no two lead to the same state."""
 
     @cached_property
     def chances(self) -> Array:
@@ -73,6 +77,10 @@ class Action:
         """The outcomes that can happen, and their chances by outcome and situation."""
         outcomes = self.chances.sum(axis=0).nonzero()[0]
         return outcomes, self.chances.T.take(outcomes, axis=0)
+
+    @cached_property
+    def exact(self) -> bool:
+        return all(odds.exact for odds in self.odds)
 
     @cached_property
     def most_rollers(self) -> int:
@@ -148,13 +156,16 @@ class Part(ABC):
     keys: Sequence[str] = ()
     """The ruleset keys that it rests on."""
     exact = True
-    """False if its dice are too many to count, so that its odds are themselves simulated."""
+    """False once play has met odds of its that are not."""
     layout: Hashable = None
     """All about the crew that bears on where each option and outcome leads, as against its odds.
     Crews whose layouts are equal can share a graph. With None, they never do."""
     touches: Collection[Column] | None = None
     """All that it reads or changes, though it may leave out what is kept `during` its event. It may
-    then be tried in states that play never reaches. With None, it never is."""
+    then be tried in states that play never reaches, which must leave no mark on it. With None, it
+    never is."""
+    odds_read: Collection[Column] = ()
+    """Those on which its odds depend, so that each set of their values is work of its own."""
 
     @abstractmethod
     def moves(self, states: States) -> Iterable[Move]:

@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from teladi_sim.adventure.boxes import in_columns
 from teladi_sim.adventure.decisions import SolvedDecision
 from teladi_sim.adventure.graph import START, Graph, Layer
 from teladi_sim.adventure.index import compact
@@ -210,7 +211,7 @@ class Solution:
 
     def _steady(self, decision: SolvedDecision) -> list[Column]:
         """The columns that vary only from one of a step's layers to another."""
-        tables = [layer.table for layer in self.picks if layer.step is decision.step]
+        tables = [in_columns(layer.kept) for layer in self.picks if layer.step is decision.step]
         columns = decision.states.columns
         return [column for column in columns if not any(np.ptp(one[column]) for one in tables)]
 

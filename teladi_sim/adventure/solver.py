@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from teladi_sim.adventure.boxes import in_columns
 from teladi_sim.adventure.cutoff import is_never_cut, is_seldom_cut
 from teladi_sim.adventure.decisions import Allow, Decision, Restriction, side_by_side
 from teladi_sim.adventure.exploring.explorer import MAX_STATES, Explorer
@@ -138,7 +139,7 @@ class Solver:
         """As fine as fits. The coarsest comes first, to see how many layers must share the room."""
         coarsest = Explorer(self.plan, False, math.inf, _NARROWEST, advance).explore()
         room = max(self._most_states // 2, _LEAST_ROOM)
-        columns = max(len(layer.table.columns) for layer in coarsest.layers)
+        columns = max(len(in_columns(layer.kept).columns) for layer in coarsest.layers)
         room = room * _USUAL_COLUMNS // max(columns, _USUAL_COLUMNS)
         widest = min(room // (2 * len(coarsest.layers)), _WIDEST)
         while widest > _NARROWEST:

@@ -122,6 +122,12 @@ class Step:
                 del states.columns[PLAYED]
 
     def moves(self, states: States) -> list[Move]:
+        moves = self.supposed_moves(states)
+        self.part.exact = self.part.exact and all(move.action.exact for move in moves)
+        return moves
+
+    def supposed_moves(self, states: States) -> list[Move]:
+        """In states that play may never reach."""
         try:
             moves, rows = self._gates(states) if self.opens else ([], None)
             if rows is None or len(rows):

@@ -54,7 +54,7 @@ class Attempt(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def _slot(made: Attempt, difficulty: Fraction | float) -> list[Array]:
-    """For the chances, and empty until they are known."""
+    """Empty until the chances are put in it. Unlike a cached result, many can be filled at once."""
     return []
 
 

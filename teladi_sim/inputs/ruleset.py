@@ -196,7 +196,7 @@ def _dialect(table: Table) -> str | None:
 
 def overlaps(key: Key, others: Iterable[Key]) -> bool:
     """Whether the key is at, above or below any of the others."""
-    return any(_is_under(key[: len(other)], other[: len(key)]) for other in others)
+    return any(_is_under(key, other) or _is_under(other, key) for other in others)
 
 
 def _is_under(key: Key, parent: Key) -> bool:

@@ -28,6 +28,23 @@ def eager(monkeypatch):
     monkeypatch.setattr(loop, "_FEWEST_LAYERS", 0)
 
 
+def with_dice(dice):
+    outcomes = [
+        {"name": "success", "when": "margin >= 0", "worth": 1},
+        {"name": "failure", "worth": 0},
+    ]
+    return {
+        "name": "Plain",
+        "stats": ["grit"],
+        "creation": {"experience": 2, "cap": 2, "step": 1},
+        "check": {
+            "dice": dice,
+            "let": {"margin": "roll + stat - difficulty"},
+            "outcomes": outcomes,
+        },
+    }
+
+
 def moves_of(graph):
     """Each option's outcomes in each state, whatever its number. Leaves out runs that are cut."""
     named = {}
@@ -160,6 +177,17 @@ class TestStatesThatPlayNeverReaches:
         with pytest.raises(teladi_sim.InputError, match=r"e2.*divi"):
             measures(from_table(table))
 
+    @pytest.mark.parametrize(
+        "event", [effect(credits="100d100kh50"), check(3000, "grit", rolled_by="random")]
+    )
+    def test_dice_that_are_too_many_to_count_there_leave_the_answer_exact(self, event):
+        table = self.table(event | {"when": "heat > 20"}) | {"crew": [{"name": "A"}]}
+        assert measures(loaded(with_dice("100d100kh50"), table))["won"] == 1
+
+    def test_but_not_if_play_comes_to_them_late(self):
+        table = self.table(effect(credits="100d100kh50") | {"when": "heat > 4"})
+        assert measures(from_table(table), trials=10).isna().all()
+
     def test_dice_are_not_counted_there(self):
         plan = plan_of(from_table(self.table(effect(credits="(heat)d6"))))
         assert not any(forms_of(Explorer(plan).explore()))
@@ -187,3 +215,29 @@ def test_at_its_real_price_a_long_countdown_gets_an_atlas_and_a_short_retry_none
     assert forms_of(compared(gauntlet(5, 5, 6, 4, 7).table))[-1]
     retry = table_of(check(failure={"hull": -1, "next": "e1"}), resources={"hull": 3})
     assert not any(forms_of(compared(retry)))
+
+
+def test_the_odds_of_sums_that_play_never_has_are_not_worked_out(monkeypatch):
+    """A guess at this account has every credit, each with its own bonus. Play comes to few."""
+    monkeypatch.undo()
+    game = with_dice("1d20") | {"abilities": [{"name": "Rich", "bonus": "credits / 10000"}]}
+    wager = check(15, "grit", success={"credits": 1}, failure={"credits": -2000})
+    table = table_of(wager, AGAIN, crew=[{"name": "A"}], credits=200_000, resources={"legs": 40})
+    assert not any(forms_of(Explorer(plan_of(loaded(game, table))).explore()))
+
+
+def test_a_group_check_that_reads_the_dice_still_merges_equal_states():
+    climbing = check(50, "grit", rolled_by="everyone", failure={"hull": "margin // 25"})
+    table = table_of(climbing, crew=[{"name": "A"}, {"name": "B"}], resources={"hull": 4})
+    _, _, second, _ = Explorer(plan_of(loaded(with_dice("1d100"), table))).explore().layers
+    assert sorted(second.states()[Column("resource", "hull")]) == [2, 3, 4]
+
+
+def test_questions_about_an_account_that_falls_from_past_four_bytes():
+    ruin = dict.fromkeys(("success", "partial", "failure"), {"credits": -2_999_990_000})
+    again = AGAIN | {"effect": {"legs": -1, "next": "e2"}}
+    events = check(**ruin), choice(fee={"credits": -100}, toll={"credits": -200}), again
+    table = table_of(*events, credits=3 * 10**9, resources={"legs": 9})
+    assert any(forms_of(compared(table)))
+    profits = teladi_sim.sensitivity(from_table(table), trials=0)["profit"]
+    assert profits[0] == pytest.approx(-2_999_990_000 - 100 * 10, abs=1e-3)

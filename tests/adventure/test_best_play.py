@@ -206,6 +206,15 @@ def test_leaping_does_not_hide_that_runs_are_cut(monkeypatch):
     assert quick.won == solving.solve().won < solving.uncounted.won
 
 
+def test_runs_follow_a_policy_whose_states_have_accounts_past_four_bytes():
+    digging = choice(dig={"gold": 4_000_000}, rest={"hull": 1})
+    selling = check(4, success={"credits": "gold * gold / 1000"}, failure={"hull": -1})
+    again = effect(legs=-1, next="e1") | {"when": "legs > 0"}
+    stores = {"hull": 3, "gold": 0, "legs": 2}
+    mine = adventure(digging, selling, again, resources=stores, lose_when="hull + gold == 0")
+    assert measures(mine, "simulated", trials=2000)["won"] == measures(mine)["won"] == 1
+
+
 class TestCampaigns:
     def test_its_own_resource_replaces_a_lasting_one_for_just_that_playing(self):
         def part(name, **keys):

@@ -64,9 +64,9 @@ class Try:
 
     @cached_property
     def odds(self) -> Odds:
-        if not self.readers:
-            return Odds(self.made.chances(self.difficulty), (self.name,), self._roll)
-        return Odds(np.array([fall.chance for fall in self.falls]), (self.name,), self._roll)
+        falls = np.array([fall.chance for fall in self.falls]) if self.readers else None
+        chances = self.made.chances(self.difficulty) if falls is None else falls
+        return Odds(chances, (self.name,), self._roll, is_exact(self.made, self.difficulty))
 
     def known(self, result: Array) -> Scope:
         """The check's own names, for rows with these results."""
@@ -123,7 +123,6 @@ class Attempts:
     repair: Column | None
     """Whether this repair has been made before."""
     effects: Effects
-    exact: bool = True
     _prepared: set[Situation] = field(default_factory=set)
     _tries: dict[Any, Try | None] = field(default_factory=dict)
 
@@ -155,8 +154,7 @@ class Attempts:
         return replaced or bool(self.readers) or not self.check.fixed_handful
 
     @property
-    def changes(self) -> list[Column] | None:
-        """What its outcomes touch, as for a part."""
+    def outcomes_touch(self) -> list[Column] | None:
         touches = self.effects.touches
         return [*touches, self.repair] if self.repair and touches is not None else touches
 
@@ -195,7 +193,7 @@ class Attempts:
             self._tries[key] = None
             if self._applies(situation, aid, first.roller, first.stat):
                 both = [aid, *filter(None, [spent])]
-                self._tries[key] = self._noted(self._try(situation, first.roller, first.stat, both))
+                self._tries[key] = self._try(situation, first.roller, first.stat, both)
         return self._tries[key]
 
     def _every_attempt(self, situation: Situation) -> Iterator[Attempt]:
@@ -241,7 +239,7 @@ class Attempts:
         if len(tries) > 1:
             made = tuple(one.made for one in tries)
             tries = [tries[_best_of(self.check, made, situation.difficulty)]]
-        return self._noted(tries[0]) if tries else None
+        return tries[0] if tries else None
 
     def _try(self, situation: Situation, roller: int, stat: str, spent: Sequence[Aid]) -> Try:
         crew, tags = self.setting.characters, self._tags_in(situation)
@@ -252,10 +250,6 @@ class Attempts:
             )
         name = self.setting.crew[roller].name
         return Try(roller, name, stat, self._made[key], situation.difficulty, self.readers)
-
-    def _noted(self, one: Try) -> Try:
-        self.exact = self.exact and is_exact(one.made, one.difficulty)
-        return one
 
 
 @lru_cache(maxsize=1 << 14)

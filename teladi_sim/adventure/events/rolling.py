@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teladi_sim.adventure.effects import RESULT, Dice, Landing, noted
-from teladi_sim.adventure.events.attempts import SEAT, Attempts, Try
+from teladi_sim.adventure.events.attempts import SEAT, Attempts, Try, is_exact
 from teladi_sim.adventure.events.limited import Limited, limited_in
 from teladi_sim.adventure.index import distinct, groups, rows_by_place
 from teladi_sim.adventure.parts import ANY_CREW, Action, Fixed, Move, Odds, Part
@@ -40,7 +40,7 @@ class Rolling:
         if attempts.rolled_by == "random":
             names = [attempts.setting.crew[seat].name for seat in attempts.seats]
             evenly = Odds(np.full(len(names), 1 / len(names)))
-            falling = Action(names, [evenly], _falls_on, then=1)
+            falling = Action(names, [evenly], _falls_on, then=1, notes=True)
             parts.append(Fixed(falling, layout=ANY_CREW, touches=()))
         if attempts.rolled_by != "everyone":
             return parts + _Turn(self, None, len(parts)).parts()
@@ -87,7 +87,7 @@ class _Turn:
         parts: list[Part] = [_Roll(self)]
         parts += [_Reroll(self)] if self.rerolls else []
         if self.attempts.effects.has_dice:
-            parts.append(Dice(self.landings, self.attempts.changes))
+            parts.append(Dice(self.landings, self.attempts.outcomes_touch))
         return parts
 
     @property
@@ -194,16 +194,13 @@ class _TurnPart(Part):
         self.memories |= {attempts.repair: 1} if attempts.repair else {}
         abilities = (key for _, aid in attempts.aids for key in aid.ability.keys)
         self.keys = [*attempts.check.keys, *abilities]
+        self.odds_read = attempts.situations.columns
         self._actions: dict[Any, Action] = {}
-
-    @property
-    def exact(self) -> bool:  # type: ignore[override]
-        return self.turn.attempts.exact
 
     @property
     def touches(self) -> list[Column] | None:  # type: ignore[override]
         attempts = self.turn.attempts
-        read, changed = attempts.situations.columns, attempts.changes
+        read, changed = attempts.situations.columns, attempts.outcomes_touch
         if changed is None or (attempts.dice_vary and set(read) - {SEAT, attempts.repair}):
             return None  # where play never goes, there may be too many dice to count
         paid = (column for one in self.limited for column in one.paid_from)
@@ -259,10 +256,9 @@ class _Roll(_TurnPart):
         if turn.before:
             self.decision, self.options = "spend", ["spend nothing", *map(str, turn.before)]
         self._spent = [None, *(one.aid for one in turn.before)]
-        if only := turn.attempts.situations.only:
-            turn.attempts.first(
-                only, turn.seat, None
-            )  # so that a fault shows when the file is loaded
+        only = turn.attempts.situations.only  # so that a fault shows when the file is loaded
+        if only and (tried := turn.attempts.first(only, turn.seat, None)):
+            self.exact = is_exact(tried.made, tried.difficulty)
 
     def moves(self, states: States) -> Iterator[Move]:
         turn = self.turn
@@ -280,7 +276,7 @@ class _Roll(_TurnPart):
         turn, names = self.turn, [outcome.name for outcome in outcomes]
         start = partial(turn.start, option)
         if turn.rerolls:
-            return Action(names, odds, partial(noted, start), then=turn.reroll_part)
+            return Action(names, odds, partial(noted, start), then=turn.reroll_part, notes=True)
         landing = turn.landing(tried)
         return landing.action(names, odds, first=start, dice_part=turn.dice_part, stands=outcomes)
 

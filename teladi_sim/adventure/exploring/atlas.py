@@ -37,10 +37,12 @@ def touched_by(steps: Sequence[Step]) -> dict[Step, set[Column]] | None:
             return None
         whole = {column for some in own for column in some}
         losing = {column for test in first.playing.lose_when for column in test.columns}
-        later = (losing if losing & whole else set()) | whole & {CREDITS}
+        # Whichever part ends the event tests `lose_when`, and whether the account is overdrawn.
+        needed = (losing if losing & whole else set()) | (whole & {CREDITS})
         for step, some in zip(reversed(parts), reversed(own), strict=True):
-            touched[step] = later = later | {c for c in some if c.kind not in _IN_AN_EVENT}
-        touched[first] = later | set(first.when.columns if first.when else ())
+            needed = needed | {column for column in some if column.kind not in _IN_AN_EVENT}
+            touched[step] = needed
+        touched[first] = needed | set(first.when.columns if first.when else ())
     return {step: touched[step] for step in steps}
 
 
@@ -56,8 +58,8 @@ class _Tried(NamedTuple):
 class Atlas:
     """It `covers` a box of states between events. Its keys have `room` for a larger one.
 
-    Past `most_edges` it raises `TooManyStatesError`. Its `InputError` may be of a state that play
-    never reaches.
+    Past `most_edges`, or at dice that are too many to count, it raises `TooManyStatesError`. That,
+    or its `InputError`, may be of a state that play never reaches.
     """
 
     def __init__(
@@ -108,7 +110,9 @@ class Atlas:
         return states.take(distinct(list(states.columns.values()))[0])
 
     def _try(self, step: Step, touched: Collection[Column], cases: States) -> Iterator[_Tried]:
-        for move in step.moves(cases):
+        for move in step.supposed_moves(cases):
+            if not move.action.exact:
+                raise TooManyStatesError
             outcomes, odds = self._growth.followed(step, move)
             states = cases.take(move.rows)
             self._pay(len(outcomes) * len(states))

@@ -94,14 +94,12 @@ class Explorer:
         """Of those that come to a step, or else to an ending."""
         self.growth.cells_waiting -= sum([one.states.cells for one in arrivals])
         tables = [self._loop.as_kept(step, one.states) if step else one.states for one in arrivals]
-        if len(tables) == 1 and not self.widest:
-            # Where nothing has branched, or an event's first part has noted how it did, few rows
-            # if any are equal. Two of a state do no harm.
-            (table,), source = tables, arrivals[0].source
-            if len(table) <= len(source) or (
-                step and step.first == source.step.position < step.position
-            ):
-                return table, np.arange(len(table), dtype=np.int32)
+        first, *others = arrivals
+        # Where nothing has branched or met, few rows if any are equal. Two of a state do no harm.
+        if not (others or self.widest) and (
+            first.are_distinct or len(tables[0]) <= len(first.source)
+        ):
+            return tables[0], np.arange(len(tables[0]), dtype=np.int32)
         return distinct_among(tables)
 
     def _round(self, step: Step, arrivals: list[Arrival], widest: int) -> list[Arrival]:
@@ -126,7 +124,7 @@ class Explorer:
     @staticmethod
     def _number(arrivals: list[Arrival], numbers: Array, *, lowest: bool = False) -> None:
         done = 0
-        for states, targets, slots, source, _ in arrivals:
+        for states, targets, slots, source, _, _ in arrivals:
             targets[slots] = theirs = numbers[done : (done := done + len(states))]
             if lowest:
                 source.lowest = min(source.lowest, int(theirs.min()))
@@ -154,7 +152,7 @@ class Explorer:
         targets, played = self.growth.edges_for(layer, move, entry.outcomes, played)
         flat = targets.reshape(-1)
         for way, states, slots in ways:
-            self._send(way, turn, Arrival(states, flat, slots, layer, played))
+            self._send(way, turn, Arrival(states, flat, slots, layer, played, _notes(move)))
         return Edges(move.small(), entry.outcomes, entry.odds, targets)
 
     def _work_out(self, layer: Layer, turn: Turn, states: States, played: int) -> None:
@@ -181,13 +179,14 @@ class Explorer:
             flat = targets[some].reshape(-1)
             for way, rows in step.follow(after, move, outcome):
                 arrived = after if rows is None else after.take(rows)
-                self._send(way, turn, Arrival(arrived, flat, within(slots, rows), layer, played))
+                places = within(slots, rows)
+                self._send(way, turn, Arrival(arrived, flat, places, layer, played, _notes(move)))
         return Edges(move.small(), outcomes, odds, targets)
 
     def _send(self, way: int, turn: Turn, arrival: Arrival) -> None:
         states = arrival.states
         if way < 0:
-            if isinstance(states, States):
+            if isinstance(states, States):  # keys keep these, and so have a few more endings
                 states.drop("count", "memory", "used", "goods")
             form = id(states.box) if isinstance(states, Keyed) else 0
             self._ended[self.plan.steps[turn[-1]], Ending(way), form].append(arrival)
@@ -209,6 +208,11 @@ class Explorer:
             return step.playing.number, -1, step.position
         time = int(states[PLAYED][0]) if PLAYED in states.columns else step.playing.max_events + 1
         return step.playing.number, time, step.position
+
+
+def _notes(move: Move) -> bool:
+    """A second roll's note takes the place of the first's."""
+    return move.action.notes and not move.action.is_second
 
 
 def _pieces(states: Table) -> list[Table]:

@@ -30,6 +30,7 @@ class Arrival(NamedTuple):
     source: Layer
     played: int
     """None of their runs has had more events in this playing, unless a state came back."""
+    are_distinct: bool = False
 
 
 @dataclass(eq=False)

@@ -20,7 +20,7 @@ from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.errors import InputError
 
 # In edges of an atlas, each about 15 ns: what one costs to make, and what it then saves.
-_A_PAGE, _A_CASE = 13_000, 3
+_A_PAGE, _A_CASE = 13_000, 3  # each set of odds costs as much as a page
 _A_LAYER, _A_STATE = 6_000, 4
 _MOST_EDGES = 8_000_000  # about 200 MB, for a moment
 _FEWEST_LAYERS = 3  # most retries are over sooner
@@ -93,7 +93,8 @@ class Loop:
         box, further = forecast(self._step, first, last, now, chain(*touched.values()))
         saving = min(work * (further + 1 / self.rounds), _MOST_EDGES)
         cases = sum(size_of([box[c] for c in touched[step]]) for step in steps if step.opens)
-        if _A_PAGE * len(steps) + _A_CASE * cases <= saving:
+        pages = sum(size_of([box[c] for c in step.part.odds_read if c in box]) for step in steps)
+        if _A_PAGE * pages + _A_CASE * cases <= saving:
             room = joint(box, box_around(met))
             self._go_by(Atlas(touched, box, room, self._growth, saving).pages)
 
@@ -111,4 +112,5 @@ class Loop:
 
 
 def _for_an_index(table: Table) -> States:
+    """Keys go as the one column that every table has."""
     return table if isinstance(table, States) else States({CREDITS: table.keys})

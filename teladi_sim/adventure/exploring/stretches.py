@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from teladi_sim.adventure.boxes import Range
+from teladi_sim.adventure.boxes import Range, in_columns
 from teladi_sim.adventure.graph import LAYER, START, Block, Edges, Graph, Layer
+from teladi_sim.adventure.index import compact
 from teladi_sim.adventure.parts import Move, Odds
 from teladi_sim.adventure.states import States, joined
 from teladi_sim.adventure.steps import CUT, PASS, Step
@@ -47,7 +48,7 @@ def regrouped(graph: Graph) -> Graph:
 def _sorted(block: Block, size: int) -> list[tuple[Layer, Array | slice]]:
     """New layers for a block, each with the old numbers of its states."""
     for layer in block.layers:
-        layer.kept = layer.table
+        layer.kept = compact(in_columns(layer.kept))
     stretch = _stretches(block, size)
     by_step: dict[Step, list[Layer]] = defaultdict(list)
     for layer in block.layers:
@@ -68,10 +69,11 @@ def _stretches(block: Block, size: int) -> Array:
     inside = np.zeros(size, bool)
     for layer in block.layers:
         inside[layer.span] = True
-    for column in {column for layer in block.layers for column in layer.table.columns}:
+    tables = {layer: in_columns(layer.kept) for layer in block.layers}
+    for column in {column for table in tables.values() for column in table.columns}:
         values = np.zeros(count, np.int64)
-        for layer in block.layers:
-            values[layer.span.start - first : layer.span.stop - first] = layer.table[column]
+        for layer, table in tables.items():
+            values[layer.span.start - first : layer.span.stop - first] = table[column]
         if direction := _direction(block, values, inside):
             progress += direction * values // max(Range.of(values).step, 1)
     _, level, counts = np.unique(progress, return_inverse=True, return_counts=True)
@@ -103,7 +105,7 @@ def _merged(
     stretches = stretch.take(old - first)
     changes = [0, *(np.diff(stretches).nonzero()[0] + 1).tolist(), len(old)]
     cuts = [*(cut for low, high in pairwise(changes) for cut in range(low, high, LAYER)), len(old)]
-    table = _joined_tables([layer.table for layer in layers]).take(order)
+    table = _joined_tables([in_columns(layer.kept) for layer in layers]).take(order)
     new = [Layer(layers[0].step, slice(*cut), table.between(*cut)) for cut in pairwise(cuts)]
     alike: dict[Any, list[tuple[Edges, Array]]] = defaultdict(list)
     for layer, start in zip(layers, accumulate(map(len, layers), initial=0), strict=False):

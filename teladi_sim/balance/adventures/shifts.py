@@ -60,7 +60,7 @@ def one_at_a_time(
     means = dict(zip(measures, np.transpose(rows), strict=True))
     means = {"won": means["won"], "profit": np.zeros(len(rows))} | means
     shifted = Shifted(means, bool(solver.endings & {Ending.OUT_OF_EVENTS, Ending.TOO_RICH}))
-    return shifted if all(plan.odds_are_exact for plan in plans) else None
+    return shifted if all(one.odds_are_exact for one in (plan, *plans)) else None
 
 
 def _measures(plan: Plan) -> dict[str, _Measure]:

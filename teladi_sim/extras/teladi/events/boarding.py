@@ -97,7 +97,7 @@ class _Fight(Part):
         self._situations = Situations(self.setting, self.difficulty, free, self._attempts)
         self._known: dict[Situation, Odds] = {}
         if only := self._situations.only:
-            self._odds(only)  # so that a fault shows when the file is loaded
+            self.exact = self._odds(only).exact  # so that a fault shows when the file is loaded
 
     def moves(self, states: States) -> Iterable[Move]:
         situations, places = self._situations.of(states)
@@ -107,10 +107,10 @@ class _Fight(Part):
     def _odds(self, situation: Situation) -> Odds:
         if situation not in self._known:
             deeds = self._deeds(situation)
-            self.exact = self.exact and all(is_exact(d.made, situation.difficulty) for d in deeds)
+            exact = all(is_exact(d.made, situation.difficulty) for d in deeds)
             chances = boarding.operation_chances(self.operation, [deed.chance for deed in deeds])
             roll = partial(_roll, self.operation, deeds, self._stat, situation.difficulty)
-            self._known[situation] = Odds(chances, self._names, roll)
+            self._known[situation] = Odds(chances, self._names, roll, exact)
         return self._known[situation]
 
     def _attempts(self, situation: Situation) -> list[Attempt]:
