@@ -234,7 +234,7 @@ def test_a_group_check_that_reads_the_dice_still_merges_equal_states():
 
 
 def test_questions_about_an_account_that_falls_from_past_four_bytes():
-    ruin = dict.fromkeys(("success", "partial", "failure"), {"credits": -2_999_990_000})
+    ruin = {key: {"credits": -2_999_990_000} for key in ("success", "partial", "failure")}
     again = AGAIN | {"effect": {"legs": -1, "next": "e2"}}
     events = check(**ruin), choice(fee={"credits": -100}, toll={"credits": -200}), again
     table = table_of(*events, credits=3 * 10**9, resources={"legs": 9})

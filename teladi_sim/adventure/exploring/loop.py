@@ -19,10 +19,12 @@ from teladi_sim.adventure.steps import Step
 from teladi_sim.dice.rolls import Array
 from teladi_sim.inputs.errors import InputError
 
-# In edges of an atlas, each about 15 ns: what one costs to make, and what it then saves.
-_A_PAGE, _A_CASE = 13_000, 3  # each set of odds costs as much as a page
-_A_LAYER, _A_STATE = 6_000, 4
-_MOST_EDGES = 8_000_000  # about 200 MB, for a moment
+# In what an atlas saves on one edge, which is about 15 ns.
+_A_LAYER = 6_000  # that it saves besides
+_A_PAGE = 13_000  # that it costs for each step, and again for each further set of odds
+_AN_EDGE_TRIED = 3
+
+_MOST_EDGES = 4_000_000  # that are expected. Twice as many take about 200 MB, for a moment
 _FEWEST_LAYERS = 3  # most retries are over sooner
 
 
@@ -31,7 +33,7 @@ class Loop:
 
     def __init__(self, step: Step, growth: Growth) -> None:
         self._step, self._growth = step, growth
-        self._first_layer, self._first_state = len(growth.graph.layers), growth.graph.size
+        self._first_layer, self._first_edge = len(growth.graph.layers), growth.edges
         self._known: dict[Step, Index] = defaultdict(Index)
         self._unlisted: dict[Step, list[Layer]] = defaultdict(list)
         self._pages: dict[Step, Page] = {}
@@ -70,19 +72,18 @@ class Loop:
         return None
 
     def begin_round(self, rounds: int, waiting: Iterable[Table]) -> None:
-        self.rounds, graph = rounds, self._growth.graph
-        layers, states = len(graph.layers) - self._first_layer, graph.size - self._first_state
-        work = _A_LAYER * layers + _A_STATE * states
+        self.rounds, edges = rounds, self._growth.edges - self._first_edge
+        work = _A_LAYER * (len(self._growth.graph.layers) - self._first_layer) + edges
         if rounds >= self._step.playing.max_events:  # from here on, states count their events
             if self._pages:
                 self._go_by({})
         elif not self._pages and work >= self._next_try:
             self._next_try = 2 * work
             with suppress(TooManyStatesError, InputError):  # if play comes there, it will say so
-                self._make_atlas(waiting, work)
+                self._make_atlas(waiting, work, edges)
 
-    def _make_atlas(self, waiting: Iterable[Table], work: int) -> None:
-        """If it should save more than it costs. `work` is what it would have saved so far."""
+    def _make_atlas(self, waiting: Iterable[Table], work: int, edges: int) -> None:
+        """If it should save more than it costs. It would have saved `work` on these `edges`."""
         every = self._growth.graph.plan.steps
         steps = every[bisect_left(every, self.end, key=attrgetter("loop_end")) : self.end + 1]
         if (touched := touched_by(steps)) is None:
@@ -91,12 +92,13 @@ class Loop:
         lately = met[-sum(step.opens for step in steps) :]
         first, last, now = map(box_around, (met[:1], lately, waiting))
         box, further = forecast(self._step, first, last, now, chain(*touched.values()))
-        saving = min(work * (further + 1 / self.rounds), _MOST_EDGES)
         cases = sum(size_of([box[c] for c in touched[step]]) for step in steps if step.opens)
         pages = sum(size_of([box[c] for c in step.part.odds_read if c in box]) for step in steps)
-        if _A_PAGE * pages + _A_CASE * cases <= saving:
+        saving = work * (further + 1 / self.rounds) - _A_PAGE * pages
+        most_edges = min(saving / _AN_EDGE_TRIED, _MOST_EDGES)
+        if cases * edges / sum(map(len, met)) <= most_edges:
             room = joint(box, box_around(met))
-            self._go_by(Atlas(touched, box, room, self._growth, saving).pages)
+            self._go_by(Atlas(touched, box, room, self._growth, 2 * most_edges).pages)
 
     def _go_by(self, pages: dict[Step, Page]) -> None:
         """A state that comes back does so between events, so only those need be known again."""
