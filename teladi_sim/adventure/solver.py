@@ -167,10 +167,12 @@ class _Solving:
         if self.scale:
             for layer in graph.layers:
                 values[layer.span] = -self.scale
-        picks = {layer: self._allowed(layer) for layer in graph.layers if layer.step.decision}
+        decisions = [layer for layer in graph.layers if layer.step.decision]
+        narrowed = {one: some for one in decisions if (some := self._narrowed(one)) is not None}
         if self.policy == "best":
-            pick = partial(_shortest, graph, self._best(picks), self.abreast, self.progress)
+            pick = partial(_shortest, graph, self._best(narrowed), self.abreast, self.progress)
         else:
+            picks = {layer: narrowed.get(layer, layer.open) for layer in decisions}
             if self.policy == "first":
                 picks = {layer: first_of(some) for layer, some in picks.items()}
             self._sweep(lambda layer: expected(layer, values, picks))
@@ -181,10 +183,11 @@ class _Solving:
         won = is_won(layer)
         return float(won) if self.to_win else self.graph.plan.goal_of(layer.states(), won)
 
-    def _allowed(self, layer: Layer) -> Array:
+    def _narrowed(self, layer: Layer) -> Array | None:
+        """The options that are allowed. None if those are all that are open."""
         wanted = self.allow(Decision(layer.step, layer.states, layer.open)) if self.allow else None
         if wanted is None:
-            return layer.open
+            return None
         is_open = layer.open[..., None] if self.abreast else layer.open
         narrowed = is_open & wanted
         return narrowed | is_open & ~narrowed.any(axis=0)
@@ -197,16 +200,16 @@ class _Solving:
                 self.graph.blocks, self.values, update, last=last, scale=self.scale, advance=advance
             )
 
-    def _best(self, allowed: Picks) -> dict[Layer, Array]:
+    def _best(self, narrowed: Picks) -> dict[Layer, Array]:
         """Set the values, and give the options that have them."""
         equals = {}
 
         def most_worth(layer: Layer, *, note: bool = False) -> Array:
             table = worths(layer, self.values, -np.inf)
-            if layer not in allowed:
+            if not layer.step.decision:
                 return table[0]
-            if allowed[layer] is not layer.open:
-                np.copyto(table, -np.inf, where=~allowed[layer])
+            if layer in narrowed:
+                np.copyto(table, -np.inf, where=~narrowed[layer])
             best = np.maximum.reduce(table)
             if note:
                 equals[layer] = table >= best - self.equal * (abs(best) + self.scale)

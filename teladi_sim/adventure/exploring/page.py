@@ -87,7 +87,9 @@ class Page:
 
     def moves(self, keys: Array) -> list[Made] | None:
         """None if any of these states is in a case that has not been tried."""
-        own = reduce(operator.iadd, [keys // stride * weight for stride, weight in self._terms])
+        own = reduce(
+            operator.iadd, [(keys // by if by > 1 else keys) * weight for by, weight in self._terms]
+        )
         if lowest_of(cases := self._cases.take(own, mode="wrap")) < 0:
             return None
         keys = keys // self._finer if self._finer > 1 else keys
