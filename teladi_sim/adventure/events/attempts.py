@@ -37,6 +37,8 @@ from teladi_sim.results.units import number
 SEAT = Column("during", "seat")
 """The member on whom a check has fallen."""
 
+_FEWEST_TOGETHER = 3  # difficulties, or it is as quick to take each alone
+
 
 @dataclass(frozen=True, eq=False)
 class Try:
@@ -123,7 +125,6 @@ class Attempts:
     repair: Column | None
     """Whether this repair has been made before."""
     effects: Effects
-    _prepared: set[Situation] = field(default_factory=set)
     _tries: dict[Any, Try | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -168,12 +169,12 @@ class Attempts:
             if ability.reroll == reroll and (aid := Aid(owner, ability)) in found
         ]
 
-    def prepare(self, situations: Sequence[Situation]) -> None:
+    def prepare(self, situations: Sequence[Situation], seat: int | None) -> None:
         """Where only the difficulty differs, work out the new situations' odds together."""
-        new = [one for one in situations if one not in self._prepared]
-        self._prepared.update(new)
-        difficulties = {one.difficulty for one in new}
-        if len(difficulties) > 1 and not (self.dice_vary or self.situations.bear_on_aids):
+        new = [one for one in situations if (one, seat, None) not in self._tries]
+        if len(new) < _FEWEST_TOGETHER or self.dice_vary or self.situations.bear_on_aids:
+            return
+        if len(difficulties := {one.difficulty for one in new}) >= _FEWEST_TOGETHER:
             with suppress(InputError):  # one at a time, they may be within the limits
                 for made in set(self._every_attempt(new[0])):
                     made.prepare(difficulties)

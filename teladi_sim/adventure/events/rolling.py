@@ -265,7 +265,7 @@ class _Roll(_TurnPart):
         situations, places = turn.attempts.situations.of(
             states if turn.is_first else turn.began(states)
         )
-        turn.attempts.prepare(situations)
+        turn.attempts.prepare(situations, turn.seat)
         for option, spent in enumerate(self._spent):
             tries = (turn.attempts.first(situation, turn.seat, spent) for situation in situations)
             yield from self._moves(states, option, _with_odds(tries), places)
