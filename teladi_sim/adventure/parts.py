@@ -156,7 +156,7 @@ class Part(ABC):
     keys: Sequence[str] = ()
     """The ruleset keys that it rests on."""
     exact = True
-    """False once play has met odds of its that are not."""
+    """False once any of its odds that play has met is not exact."""
     layout: Hashable = None
     """All about the crew that bears on where each option and outcome leads, as against its odds.
     Crews whose layouts are equal can share a graph. With None, they never do."""
@@ -190,9 +190,11 @@ class Fixed(Part):
 
     action: Action
     keys: Sequence[str] = ()
-    exact: bool = True
     layout: Hashable = None
     touches: Collection[Column] | None = None
+
+    def __post_init__(self) -> None:
+        self.exact = self.action.exact
 
     def moves(self, states: States) -> Iterable[Move]:
         return [Move(self.action)]

@@ -64,11 +64,17 @@ class Try:
             return np.arange(len(self.made.check.outcomes))
         return np.array([fall.outcome for fall in self.falls])
 
+    @property
+    def is_exact(self) -> bool:
+        return is_exact(self.made, self.difficulty)
+
     @cached_property
     def odds(self) -> Odds:
-        falls = np.array([fall.chance for fall in self.falls]) if self.readers else None
-        chances = self.made.chances(self.difficulty) if falls is None else falls
-        return Odds(chances, (self.name,), self._roll, is_exact(self.made, self.difficulty))
+        if self.readers:
+            chances = np.array([fall.chance for fall in self.falls])
+        else:
+            chances = self.made.chances(self.difficulty)
+        return Odds(chances, (self.name,), self._roll, self.is_exact)
 
     def known(self, result: Array) -> Scope:
         """The check's own names, for rows with these results."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teladi_sim.adventure.effects import RESULT, Dice, Landing, noted
-from teladi_sim.adventure.events.attempts import SEAT, Attempts, Try, is_exact
+from teladi_sim.adventure.events.attempts import SEAT, Attempts, Try
 from teladi_sim.adventure.events.limited import Limited, limited_in
 from teladi_sim.adventure.index import distinct, groups, rows_by_place
 from teladi_sim.adventure.parts import ANY_CREW, Action, Fixed, Move, Odds, Part
@@ -258,7 +258,7 @@ class _Roll(_TurnPart):
         self._spent = [None, *(one.aid for one in turn.before)]
         only = turn.attempts.situations.only  # so that a fault shows when the file is loaded
         if only and (tried := turn.attempts.first(only, turn.seat, None)):
-            self.exact = is_exact(tried.made, tried.difficulty)
+            self.exact = tried.is_exact
 
     def moves(self, states: States) -> Iterator[Move]:
         turn = self.turn

@@ -79,12 +79,12 @@ class Payout(Event):
         voters = tuple(one.name for side in sides for one in side)
         with at("proposals.voters"):
             require_distinct(voters)
-        decided, is_exact = CERTAIN, True
+        decided = CERTAIN
         if len(self.proposals) > 1:
             rules = setting.rules.part("vote")
             values = (tuple(one.character.stats[rules.stat] for one in side) for side in sides)
             chances, is_exact = setting.once(_chances, *values)
-            decided = Odds(chances, voters, partial(_roll, rules, sides))
+            decided = Odds(chances, voters, partial(_roll, rules, sides), is_exact)
         shares, most = zip(*(one.terms for one in self.proposals), _NOTHING, strict=True)
         parts, whole = in_common(shares)
         transfer = _Transfer(
@@ -95,7 +95,7 @@ class Payout(Event):
         )
         outcomes = [*map(str, self.proposals), "tie"][: decided.chances.size]
         keys = ("vote",) * bool(decided.roll)
-        return [_Paying(Action(outcomes, [decided], transfer), keys, is_exact, layout=())]
+        return [_Paying(Action(outcomes, [decided], transfer), keys, layout=())]
 
 
 class _Paying(Fixed):

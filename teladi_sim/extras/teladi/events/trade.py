@@ -79,9 +79,8 @@ class Deal(Event):
         odds, keys = CERTAIN, ["negotiation", *["trade"] * self.same_market]
         if deal:
             stat = setting.rules.part("negotiation").stat
-            odds = Odds(
-                chances, (best.name,), partial(_roll, deal, stat, best.character.stats[stat])
-            )
+            roll = partial(_roll, deal, stat, best.character.stats[stat])
+            odds = Odds(chances, (best.name,), roll, is_exact)
         keys += [key for one in best.character.abilities if one.grants for key in one.keys]
         # Goods that take no room can be forgotten, once nothing is left to sell them.
         takes_room = not owner and setting.capacity is not None
@@ -95,15 +94,8 @@ class Deal(Event):
             prices=prices,
             per=per,
         )
-        return [
-            _Dealing(
-                Action(outcomes, [odds], exchange),
-                keys,
-                is_exact,
-                exchange=exchange,
-                ware=self.ware,
-            )
-        ]
+        action = Action(outcomes, [odds], exchange)
+        return [_Dealing(action, keys, exchange=exchange, ware=self.ware)]
 
 
 class Trade(Deal):
@@ -171,6 +163,7 @@ class _Dealing(Fixed):
     ware: str
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.layout = self.exchange.per, *self.exchange.prices.tolist()
         if isinstance(self.exchange, _Sale):
             self.memories = {self.exchange.goods: MAX_CREDITS}
