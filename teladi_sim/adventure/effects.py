@@ -166,7 +166,10 @@ class Landing:
     ) -> Action:
         """One that has these results. Amounts with dice are left to the `Dice` at `dice_part`."""
         if self.effects.has_dice:
-            return Action(names, odds, partial(noted, first), then=dice_part, notes=True, **details)
+            notes = not details.get("is_second")  # a second roll's note replaces the first's
+            return Action(
+                names, odds, partial(noted, first), then=dice_part, notes=notes, **details
+            )
         ways = [self.ways[outcome] for outcome in self.outcomes(np.arange(len(names)))]
         apply = partial(_after, first, self.apply) if first else self.apply
         return Action(names, odds, apply, ways, self.then, **details)

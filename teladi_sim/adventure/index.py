@@ -80,6 +80,13 @@ def _distinct_keys(keys: Array) -> tuple[Array, Array]:
     return np.add(kinds, low, dtype=keys.dtype, casting="unsafe"), table.take(slots, mode="wrap")
 
 
+def places_of(numbers: Array | Sequence[int], size: int) -> Array:
+    """For each number below `size`, its place among these, or -1."""
+    places = np.full(size, -1)
+    places[numbers] = np.arange(len(numbers))
+    return places
+
+
 def groups(columns: Sequence[Array]) -> Iterator[tuple[int, Array | None]]:
     """One row of each kind, with all the rows of that kind. None stands for every row."""
     rows, places = distinct(columns)

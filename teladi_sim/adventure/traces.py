@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from teladi_sim.adventure.graph import START, Edges, Graph, Layer
+from teladi_sim.adventure.index import places_of
 from teladi_sim.adventure.methods import drawn
 from teladi_sim.adventure.sweeps import Picks
 from teladi_sim.dice.rolls import Array
@@ -83,8 +84,7 @@ def _advance(
         picked = picks[layer].take(rows, axis=1)
         option = (picked * (1 - rng.random(picked.shape))).argmax(axis=0)
     for edges in layer.edges:
-        places = np.full(len(layer), -1)
-        places[edges.rows] = np.arange(edges.targets.shape[1])
+        places = places_of(np.arange(len(layer))[edges.rows], len(layer))
         making = ((option == edges.move.option) & (places.take(rows) >= 0)).nonzero()[0]
         if not len(making):
             continue

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any, Self, TypeAlias, TypeVar
 
 import numpy as np
-from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from teladi_sim.dice.rolls import Array
 from teladi_sim.formulas.formula import FormulaField, Scope, identifier
@@ -32,6 +32,7 @@ from teladi_sim.inputs.model import (
     Model,
     Name,
     by_kind,
+    converted,
     decimal,
     declares,
     distinct_keys,
@@ -75,7 +76,7 @@ def _faction_table(faction: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-Faction = Annotated[dict[str, Any], PlainValidator(_faction), PlainSerializer(_faction_table)]
+Faction = Annotated[dict[str, Any], converted(_faction, _faction_table)]
 
 
 class Creation(Model):

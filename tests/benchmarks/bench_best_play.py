@@ -3,7 +3,7 @@
 Each side runs in a fresh process, once its libraries are loaded and a tiny model has been solved.
 Memory is how far its peak rises above its size then. Storm stops at its default precision, 1e-6.
 A short solve is at the mercy of the machine, so the sides take turns, and each gives its median.
-"Again" is the next solve in that process, from the text once more, as after an edit in a notebook.
+"Again" is the next solve of the same model in that process, which reads and plans it anew.
 """
 
 import gc

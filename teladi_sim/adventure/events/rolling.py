@@ -12,7 +12,7 @@ import numpy as np
 from teladi_sim.adventure.effects import RESULT, Dice, Landing, noted
 from teladi_sim.adventure.events.attempts import SEAT, Attempts, Try
 from teladi_sim.adventure.events.limited import Limited, limited_in
-from teladi_sim.adventure.index import distinct, groups, rows_by_place
+from teladi_sim.adventure.index import distinct, groups, places_of, rows_by_place
 from teladi_sim.adventure.parts import ANY_CREW, Action, Fixed, Move, Odds, Part
 from teladi_sim.adventure.situations import Situation
 from teladi_sim.adventure.states import CREDITS, Column, States
@@ -224,9 +224,7 @@ class _TurnPart(Part):
             move = Move(action, None, places if len(some) > 1 else None, option)
             wanted = can
             if places is not None and len(some) < len(rolls):
-                renumbered = np.full(len(rolls), -1)
-                renumbered[some] = range(len(some))
-                situation = renumbered.take(places)
+                situation = places_of(some, len(rolls)).take(places)
                 move = move._replace(situation=situation if len(some) > 1 else None)
                 wanted = situation >= 0 if can is None else can & (situation >= 0)
             yield move if wanted is None else move.only(wanted)

@@ -10,8 +10,8 @@ import numpy as np
 
 from teladi_sim.adventure.boxes import ZERO, Box, Keyed, Range, keys_in, range_in, size_of
 from teladi_sim.adventure.exploring.growth import Growth, fanned, within
-from teladi_sim.adventure.exploring.page import Entry, Page, places_of
-from teladi_sim.adventure.index import distinct
+from teladi_sim.adventure.exploring.page import Entry, Page
+from teladi_sim.adventure.index import distinct, places_of
 from teladi_sim.adventure.money import NARROW
 from teladi_sim.adventure.parts import Move, rows_where
 from teladi_sim.adventure.states import CREDITS, Column, States, TooManyStatesError, joined

@@ -152,7 +152,7 @@ class Explorer:
         targets, played = self.growth.edges_for(layer, move, entry.outcomes, played)
         flat = targets.reshape(-1)
         for way, states, slots in ways:
-            self._send(way, turn, Arrival(states, flat, slots, layer, played, _notes(move)))
+            self._send(way, turn, Arrival(states, flat, slots, layer, played, move.action.notes))
         return Edges(move.small(), entry.outcomes, entry.odds, targets)
 
     def _work_out(self, layer: Layer, turn: Turn, states: States, played: int) -> None:
@@ -179,8 +179,8 @@ class Explorer:
             flat = targets[some].reshape(-1)
             for way, rows in step.follow(after, move, outcome):
                 arrived = after if rows is None else after.take(rows)
-                places = within(slots, rows)
-                self._send(way, turn, Arrival(arrived, flat, places, layer, played, _notes(move)))
+                places, notes = within(slots, rows), move.action.notes
+                self._send(way, turn, Arrival(arrived, flat, places, layer, played, notes))
         return Edges(move.small(), outcomes, odds, targets)
 
     def _send(self, way: int, turn: Turn, arrival: Arrival) -> None:
@@ -208,11 +208,6 @@ class Explorer:
             return step.playing.number, -1, step.position
         time = int(states[PLAYED][0]) if PLAYED in states.columns else step.playing.max_events + 1
         return step.playing.number, time, step.position
-
-
-def _notes(move: Move) -> bool:
-    """A second roll's note takes the place of the first's."""
-    return move.action.notes and not move.action.is_second
 
 
 def _pieces(states: Table) -> list[Table]:

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from teladi_sim.adventure.boxes import Box, Keyed, size_of
+from teladi_sim.adventure.index import places_of
 from teladi_sim.adventure.money import lowest_of
 from teladi_sim.adventure.parts import Move, rows_where
 from teladi_sim.dice.rolls import Array
@@ -94,13 +95,6 @@ class Page:
             return None
         keys = keys // self._finer if self._finer > 1 else keys
         return [made for entry in self._entries if (made := entry.made(keys, cases))]
-
-
-def places_of(numbers: Array, size: int) -> Array:
-    """For each number below `size`, its place among these, or -1."""
-    places = np.full(size, -1)
-    places[numbers] = np.arange(len(numbers))
-    return places
 
 
 def _terms(box: Box, own: Box) -> list[tuple[np.int32, np.int32]]:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from teladi_sim.adventure.boxes import Range, in_columns
+from teladi_sim.adventure.boxes import Keyed, Range, in_columns
 from teladi_sim.adventure.graph import LAYER, START, Block, Edges, Graph, Layer
 from teladi_sim.adventure.index import compact
 from teladi_sim.adventure.parts import Move, Odds
@@ -48,7 +48,8 @@ def regrouped(graph: Graph) -> Graph:
 def _sorted(block: Block, size: int) -> list[tuple[Layer, Array | slice]]:
     """New layers for a block, each with the old numbers of its states."""
     for layer in block.layers:
-        layer.kept = compact(in_columns(layer.kept))
+        if isinstance(layer.kept, Keyed):  # its columns are read several times
+            layer.kept = compact(layer.kept.states())
     stretch = _stretches(block, size)
     by_step: dict[Step, list[Layer]] = defaultdict(list)
     for layer in block.layers:
